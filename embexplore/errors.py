@@ -1,0 +1,21 @@
+"""The errors that users can cause. Each message is one line that names the value and the remedy."""
+
+
+class EmbexploreError(Exception):
+    """Base of every error that embexplore raises on purpose."""
+
+
+class OptionError(EmbexploreError, ValueError):
+    """An argument is outside what it may be."""
+
+
+class QueryError(EmbexploreError, ValueError):
+    """A query cannot be answered in this space."""
+
+
+class UnknownWordError(QueryError, LookupError):
+    """A word is not in the vocabulary."""
+
+
+class FileError(EmbexploreError):
+    """A file cannot be found, read or written."""

@@ -1,0 +1,23 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_environment(tmp_path_factory):
+    """Keep the tests away from the user's cache, models and terminal settings."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("EMBEXPLORE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("GENSIM_DATA_DIR", str(tmp_path_factory.mktemp("gensim-data")))
+        patch.setenv("COLUMNS", "80")
+        patch.delenv("EMBEXPLORE_MODEL", raising=False)
+        yield
