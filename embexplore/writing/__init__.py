@@ -1,0 +1,1 @@
+"""From a space to files that other tools can open."""
