@@ -19,3 +19,4 @@ class Model:
     format: str
     store: Store = field(default_factory=Store)
     subwords: Subwords | None = None
+    notes: tuple[str, ...] = ()  # what was odd about the file, as first noticed

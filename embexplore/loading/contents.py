@@ -1,0 +1,202 @@
+"""What a reader hands over, and the rules that every model passes through, whatever its format."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import compress, islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from embexplore.arrays import Float32
+from embexplore.errors import EmbexploreError
+from embexplore.loading import limits
+from embexplore.loading.source import CHUNK, Reading
+from embexplore.loading.subwords import Ngrams
+from embexplore.parallel import spans
+from embexplore.text import counted, quote
+from embexplore.vocabulary import Vocabulary
+
+Block = tuple[Sequence[str], NDArray[Any]]  # some words, and their (words, dims) numbers of any type
+Fail = Callable[[str], EmbexploreError]  # makes an error from a sentence that lacks only its subject
+
+_WORDS_INDEXED_AT_ONCE = 200_000
+
+
+@dataclass(frozen=True)
+class Contents:
+    format: str
+    blocks: Iterable[Block]  # lazy, so that memory stays bounded and a limit stops the reading
+    count: int | None = None  # of rows, where it is known for sure
+    aliases: Mapping[str, int] = field(default_factory=dict)  # further keys, to rows of the file
+    ngrams: Ngrams | None = None
+    split_at_spaces: bool = False  # so that a word with a space in it is a guess worth a notice
+
+
+def check_width(dims: int, fail: Fail) -> None:
+    if not 1 <= dims <= limits.WIDEST:
+        raise fail(
+            f"has vectors of {dims:,} dimensions, and 1 to {limits.WIDEST:,} are allowed. "
+            "There should be one row for each word."
+        )
+
+
+def check_matrix(shape: tuple[int, ...], dtype: np.dtype[Any], fail: Fail) -> None:
+    if len(shape) != 2:
+        raise fail(f"has the shape {shape}. It needs two axes: one row of numbers for each word.")
+    if dtype.kind not in "fiub":
+        raise fail(f"holds values of the type {dtype}. It needs real numbers, such as float32.")
+    if shape[0]:
+        check_width(shape[1], fail)
+
+
+def row_spans(count: int, dims: int) -> list[slice]:
+    """Blocks of rows that are worth a call each, and still small."""
+    return spans(count, max(1, CHUNK // max(dims, 4) // 2))
+
+
+def paired(words: Sequence[str], matrices: Iterable[NDArray[Any]]) -> Iterator[Block]:
+    """Give consecutive blocks of rows their words."""
+    start = 0
+    for matrix in matrices:
+        yield words[start : start + len(matrix)], matrix
+        start += len(matrix)
+
+
+def in_blocks(matrix: NDArray[Any]) -> Iterator[NDArray[Any]]:
+    return (matrix[span] for span in row_spans(*matrix.shape))
+
+
+def scaled(blocks: Iterable[Block], scales: NDArray[Any] | None, count: int, fail: Fail) -> Iterator[Block]:
+    """Multiply each of `count` rows by its scale, if there are scales."""
+    if scales is not None and (scales.shape not in ((count,), (count, 1)) or scales.dtype.kind != "f"):
+        raise fail(f"has {count:,} vectors, but scales of the shape {scales.shape}. It needs one float each.")
+    start = 0
+    for words, matrix in blocks:
+        if scales is not None:
+            with np.errstate(all="ignore"):
+                matrix = matrix.astype(np.float32) * scales[start : start + len(matrix)].reshape(-1, 1)
+        start += len(matrix)
+        yield words, matrix
+
+
+class Collector:
+    """Takes a file's rows, keeping the first row of each word, up to the limit."""
+
+    def __init__(self, contents: Contents, reading: Reading, fail: Fail) -> None:
+        self.dims = 0
+        self.rows_read = 0
+        self._contents = contents
+        self._reading = reading
+        self._fail = fail
+        self._words: dict[str, None] = {}  # An ordered set, in less memory than a set and a list.
+        self._repeats: list[int] = []
+        self._first_repeat = ""
+
+    def rows(self) -> Iterator[Float32]:
+        """The rows to keep, in blocks: float32, C order and finite."""
+        limit = self._reading.request.limit
+        for words, matrix in self._contents.blocks:
+            while len(words):
+                room = len(words) if limit is None else limit - len(self._words)
+                yield self._take(words[:room], matrix[:room])
+                if len(self._words) == limit:
+                    return
+                words, matrix = words[room:], matrix[room:]
+        if not self._words:
+            raise self._fail("is empty: it has no vectors.")
+
+    def vocabulary(self) -> Vocabulary:
+        """The words of the rows that were kept. Call it once, after `rows`."""
+        aliases = self._aliases()
+        words = list(self._words)
+        self._words.clear()
+        self._note_oddities(words)
+        if len(words) <= _WORDS_INDEXED_AT_ONCE:
+            return Vocabulary.of(words, aliases)
+        parts = [Vocabulary.of(words[span]) for span in spans(len(words), _WORDS_INDEXED_AT_ONCE)]
+        del words
+        return _joined([*parts, Vocabulary.of([], aliases)])
+
+    def _take(self, words: Sequence[str], matrix: NDArray[Any]) -> Float32:
+        if not self.dims:
+            self.dims = matrix.shape[1]
+            check_width(self.dims, self._fail)
+        if len(longest := max(words, key=len)) > limits.LONGEST_WORD:
+            raise self._fail(
+                f"has a word of {len(longest):,} characters, {quote(longest)}, and the limit is "
+                f"{limits.LONGEST_WORD:,}. Shorten it."
+            )
+        with np.errstate(all="ignore"):
+            rows = np.ascontiguousarray(matrix, np.float32)
+        if not np.isfinite(rows).all():
+            word = words[int(np.isfinite(rows).all(axis=1).argmin())]
+            raise self._fail(
+                f"has NaN, infinity or a number too large for float32 in the vector of {quote(word)}. "
+                "Remove or repair that row."
+            )
+        before = len(self._words)
+        self._words.update(dict.fromkeys(words))
+        if (added := len(self._words) - before) < len(words):
+            rows = rows[self._firsts(words, set(islice(reversed(self._words), added)))]
+        self.rows_read += len(words)
+        return rows
+
+    def _firsts(self, words: Sequence[str], new: set[str]) -> list[int]:
+        firsts = []
+        for row, word in enumerate(words):
+            if word in new:
+                new.remove(word)
+                firsts.append(row)
+            else:
+                self._first_repeat = self._first_repeat if self._repeats else word
+                self._repeats.append(self.rows_read + row)
+        return firsts
+
+    def _aliases(self) -> dict[str, int]:
+        """The aliases of the rows that were kept, renumbered."""
+        aliases = self._contents.aliases
+        rows = np.fromiter(aliases.values(), np.int64, len(aliases))
+        kept = (rows < self.rows_read) & ~np.isin(rows, self._repeats)
+        renumbered = (rows - np.searchsorted(self._repeats, rows)).tolist()
+        pairs = compress(zip(aliases, renumbered, strict=True), kept.tolist())
+        return {alias: row for alias, row in pairs if alias not in self._words}
+
+    def _note_oddities(self, words: list[str]) -> None:
+        reading = self._reading
+        if self._repeats:
+            reading.note(
+                f"Left out {counted(len(self._repeats), 'row')} whose word came earlier, such as "
+                f"{quote(self._first_repeat)}. A repeated word keeps its first row.",
+                warn=True,
+            )
+        if reading.escaped and (escaped := [word for word in words if word in reading.escaped]):
+            reading.note(
+                f"Kept {counted(len(escaped), 'word')} with bytes that are not {reading.request.encoding} "
+                f"as escapes, such as {quote(escaped[0])}. If the file has another encoding, use --encoding.",
+                warn=True,
+            )
+        if self._contents.split_at_spaces and (spaced := [word for word in words if " " in word]):
+            reading.note(f"Read {counted(len(spaced), 'word')} with spaces, such as {quote(spaced[0])}.")
+
+
+def _joined(parts: list[Vocabulary]) -> Vocabulary:
+    """One vocabulary from consecutive parts. Indexing millions of words at once takes twice the memory."""
+
+    def join(name: str) -> NDArray[Any]:
+        return np.concatenate([part.arrays[name] for part in parts])
+
+    key_counts = [len(part.arrays["hashes"]) for part in parts]
+    first_keys = np.repeat(np.cumsum(key_counts) - key_counts, key_counts)
+    lengths = [np.diff(part.arrays["offsets"]) for part in parts]
+    hashes = join("hashes")
+    order = np.argsort(hashes)
+    return Vocabulary(
+        {
+            "text": join("text"),
+            "offsets": np.concatenate([[0], *lengths]).cumsum(),
+            "alias_rows": join("alias_rows"),
+            "hashes": hashes[order],
+            "hash_order": (join("hash_order") + first_keys)[order],
+        }
+    )

@@ -1,0 +1,84 @@
+"""The readers. The content of a file decides which one gets it.
+
+A reader is a module with two functions, ``recognises(source)``, which only peeks, and ``read(source)``.
+To add a format, write that module and name it in `_READERS`. Heavy imports go inside its functions.
+"""
+
+import posixpath
+import re
+from typing import Protocol
+
+from embexplore.loading.contents import Contents
+from embexplore.loading.formats import (
+    fasttext,
+    gensim_pickle,
+    npy,
+    npz,
+    parquet,
+    safetensors,
+    spacy,
+    text,
+    word2vec_binary,
+)
+from embexplore.loading.source import Source
+
+
+class Reader(Protocol):
+    def recognises(self, source: Source) -> bool: ...
+    def read(self, source: Source) -> Contents: ...
+
+
+_READERS: tuple[Reader, ...] = (
+    spacy,
+    npy,
+    npz,
+    parquet,
+    safetensors,
+    fasttext,
+    gensim_pickle,
+    word2vec_binary,
+    text,
+)
+
+# A folder with one of these is a model, whatever else is in it.
+MAIN_FILES = (*safetensors.MAIN_FILES, "vocab/vectors")
+
+_NOT_VECTORS = {
+    rb"(\xef\xbb\xbf)?\s*\Z": "is empty. Download or save it again.",
+    rb"(?i)(\xef\xbb\xbf)?\s*(<!--.*?-->\s*)*<(!doctype html|html|head|body|\?xml)": (
+        "is a saved web page, not vectors. Download the file itself, from its direct link."
+    ),
+    rb"version https://git-lfs": "is a Git LFS pointer, not the vectors themselves. Run 'git lfs pull'.",
+    rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "is packed with zstd, 7-Zip or RAR. Unpack it first.",
+    rb"\x89HDF": "is an HDF5 file, which is not read. Save the matrix as .npy and use --labels.",
+    rb"SQLite format 3": "is an SQLite database, which is not read. Use the text or binary vectors.",
+    rb"\xd0\xcf\x11\xe0": "is an Excel workbook or another Office file. Save it as CSV.",
+    rb'\s*(\{\s*"[^"\n]*"\s*:|\[\s*[\[{])': "is JSON, which is not read. Save the vectors as CSV or .npz.",
+}
+
+
+def reader_for(source: Source) -> Reader | None:
+    return next((reader for reader in _READERS if reader.recognises(source)), None)
+
+
+def read(source: Source) -> Contents:
+    if reader := reader_for(source):
+        return reader.read(source)
+    for pattern, problem in _NOT_VECTORS.items():
+        if re.match(pattern, source.peek(4096)):
+            raise source.error(problem)
+    return text.read(source)  # It can say best what is wrong, and it takes vectors of one dimension.
+
+
+def without_companions(names: list[str]) -> list[str]:
+    """Leave out the files that look like vectors but are only a part of another."""
+
+    def is_companion(name: str) -> bool:
+        folder, file = posixpath.split(name)
+        if file.endswith(".safetensors"):
+            return posixpath.join(folder, safetensors.INDEX) in names
+        if file.endswith((".npy", ".npz")):
+            return any(name.startswith(f"{other}.") for other in names)
+        return "metadata" in file and file.endswith(".tsv")
+
+    return [name for name in names if not is_companion(name)]

@@ -1,0 +1,111 @@
+"""Reads a pickle as plain data. Nothing that the file names is imported or called, not even NumPy."""
+
+import io
+import math
+import pickle
+import re
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from embexplore.loading.source import Source
+from embexplore.text import quote
+
+_ALLOWED = re.compile(
+    r"gensim\.[\w.]+"
+    r"|numpy\.(ndarray|dtype|u?int\d+|float\d+|random\.[\w.]+)"
+    r"|numpy\._?core\.(multiarray\.(_reconstruct|scalar)|numeric\._frombuffer)"
+    r"|(builtins|__builtin__)\.(hash|int|long|float|set|frozenset|list|dict|object|bytes|bytearray)"
+    r"|collections\.(defaultdict|OrderedDict|Counter)"
+    r"|copy_?reg\._reconstructor"
+    r"|_codecs\.encode"
+)
+
+
+class StandIn:
+    """Takes the place of every class and function, and only remembers what it was given."""
+
+    kind = ""
+    arguments: tuple[Any, ...] = ()
+    state: Any = None
+
+    def __new__(cls, *arguments: Any, **_keywords: Any) -> "StandIn":
+        instance = super().__new__(cls)
+        instance.arguments = arguments
+        return instance
+
+    def __setstate__(self, state: Any) -> None:
+        self.state = state
+
+    def __setitem__(self, _key: Any, _value: Any) -> None:
+        """The contents of a ``defaultdict`` are training state."""
+
+
+# The pure-Python unpickler: the C one allocates as much memory as a damaged index asks for.
+class _Unpickler(pickle._Unpickler):
+    def __init__(self, source: Source) -> None:
+        super().__init__(io.BufferedReader(source), encoding="bytes")
+        self._source = source
+
+    def find_class(self, module: str, name: str) -> Any:
+        if not _ALLOWED.fullmatch(f"{module}.{name}"):
+            raise self._source.error(
+                f"is a pickle that would run {quote(f'{module}.{name}')}, so it was refused. "
+                "If you trust it, open it with the program that made it and save the vectors alone."
+            )
+        return type("StandIn", (StandIn,), {"kind": name})
+
+
+def load(source: Source) -> Any:
+    return _Unpickler(source).load()
+
+
+def attributes(value: Any) -> dict[str, Any]:
+    """The attributes of a pickled object."""
+    state = value.state if isinstance(value, StandIn) else None
+    return {_text(key): item for key, item in state.items()} if isinstance(state, dict) else {}
+
+
+def as_array(value: Any) -> NDArray[Any] | None:
+    """The array of numbers or strings that a stand-in describes, built from its bytes alone."""
+    kind = value.kind if isinstance(value, StandIn) else None
+    if kind == "_reconstruct":
+        shape, dtype, fortran, data = value.state[-4:]
+    elif kind == "_frombuffer":
+        data, dtype, shape, order = value.arguments[:4]
+        fortran = order == "F"
+    elif kind == "scalar":
+        (dtype, data), shape, fortran = value.arguments, (), False
+    else:
+        return None
+    code = _text(dtype.state[1]) + _text(dtype.arguments[0])
+    if not re.fullmatch(r"[<>|=][fiubUS]\d+", code):
+        raise ValueError(f"an array of the type {code}")
+    if isinstance(data, StandIn):  # Old protocols spell bytes as a call on Latin-1 text.
+        data = data.arguments[0].encode("latin-1") if data.arguments else b""
+    flat = np.frombuffer(data, code, math.prod(shape))
+    return flat.reshape(shape, order="F" if fortran else "C")
+
+
+def as_value(value: Any) -> Any:
+    """A NumPy scalar or array as its Python equal. Anything else is itself."""
+    array = as_array(value)
+    return value if array is None else array.tolist()
+
+
+def as_words(keys: Any, source: Source) -> list[str]:
+    """A pickled list or array of keys. Python 2 wrote bytes, and some keys are whole numbers."""
+    if isinstance(keys, StandIn) and keys.kind == "_reconstruct" and isinstance(keys.state[-1], list):
+        keys = keys.state[-1]
+    words = []
+    for key in as_value(keys):
+        word = key if isinstance(key, str) else as_value(key)
+        if not isinstance(word, str | bytes | int):
+            raise source.error(f"has a key of the type {type(word).__name__}. Words must be strings.")
+        words.append(source.reading.decode([word])[0] if isinstance(word, bytes) else str(word))
+    return words
+
+
+def _text(value: Any) -> str:
+    return value.decode("latin-1") if isinstance(value, bytes) else value if isinstance(value, str) else ""

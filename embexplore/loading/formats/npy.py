@@ -1,0 +1,79 @@
+"""NumPy's ``.npy``: a bare matrix. Other readers use its parts."""
+
+import io
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from embexplore.loading.contents import Contents, check_matrix, in_blocks, paired, row_spans
+from embexplore.loading.source import Source
+from embexplore.loading.wordlists import given_labels, missing_labels
+
+_LONGEST_HEADER = 16_384
+
+
+def recognises(source: Source) -> bool:
+    return source.peek(6) == b"\x93NUMPY"
+
+
+def read(source: Source) -> Contents:
+    matrix = StoredArray(source).as_matrix()
+    words = given_labels(source, len(matrix))
+    if words is None:
+        raise missing_labels(source, len(matrix))
+    return Contents("NumPy .npy", paired(words, matrix.blocks()), len(matrix))
+
+
+class StoredArray:
+    """An array whose header has been read. Its data can be taken once, in any one of these ways."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        header = io.BytesIO(source.peek(_LONGEST_HEADER))
+        short = np.lib.format.read_magic(header) == (1, 0)
+        read_header = np.lib.format.read_array_header_1_0 if short else np.lib.format.read_array_header_2_0
+        self.shape, self._fortran, self.dtype = read_header(header)
+        self._offset = header.tell()
+        if min(self.shape, default=0) < 0:
+            raise ValueError(f"impossible shape {self.shape}")
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def as_matrix(self) -> "StoredArray":
+        if self.dtype.hasobject:
+            raise self._source.error("holds pickled Python objects. Save a plain matrix of numbers instead.")
+        check_matrix(self.shape, self.dtype, self._source.error)
+        return self
+
+    def blocks(self) -> Iterator[NDArray[Any]]:
+        if self._fortran:
+            yield from in_blocks(self.mapped())
+            return
+        self._source.read(self._offset)
+        for span in row_spans(*self.shape):
+            yield self._next((span.stop - span.start, self.shape[1]))
+
+    def whole(self) -> NDArray[Any]:
+        self._source.read(self._offset)
+        return self._next(self.shape)
+
+    def pickled(self) -> Source:
+        """The pickle that an array of Python objects is stored as."""
+        self._source.read(self._offset)
+        return self._source
+
+    def mapped(self) -> NDArray[Any]:
+        return self._shaped(memoryview(self._source.mapped())[self._offset :], self.shape)
+
+    def _next(self, shape: tuple[int, ...]) -> NDArray[Any]:
+        return self._shaped(self._source.read(math.prod(shape) * self.dtype.itemsize), shape)
+
+    def _shaped(self, data: bytes | memoryview, shape: tuple[int, ...]) -> NDArray[Any]:
+        if len(data) < math.prod(shape) * self.dtype.itemsize:
+            raise EOFError
+        flat = np.frombuffer(data, self.dtype, math.prod(shape))
+        return flat.reshape(shape, order="F" if self._fortran else "C")
