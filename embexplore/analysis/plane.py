@@ -1,0 +1,122 @@
+"""The geometry of the plane figure.
+
+A word is placed at x = its component along the query and y = the length of what remains. Its distance and its
+angle to the query are then the true ones at any width. Data that is really 2-D keeps its own coordinates.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from embexplore.analysis.compare import Comparison, compare
+from embexplore.analysis.side import Side, Viewpoint
+from embexplore.arrays import Float64, Floats, Ids
+from embexplore.checks import check_seed, whole_number
+from embexplore.metrics import COSINE, EUCLIDEAN, RIVALS, Metric, directions_of, lengths_of
+from embexplore.parallel import spans
+from embexplore.query import Query, term_vectors
+from embexplore.space import Space
+
+MOST_TOY_POINTS = 40_000
+
+
+class Mark(NamedTuple):
+    word: str
+    x: float
+    y: float
+    # "both", "cosine" or "euclidean": the lists that hold it here. "elsewhere": only the other space's lists
+    # do. "term": a word of the expression.
+    kind: str
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    heading: str
+    metrics: tuple[str, ...]  # Both, or the one whose query point this plane is built on.
+    query: str
+    query_xy: tuple[float, float]
+    own_coordinates: bool  # Then the disc and the wedge are whole. Otherwise only y ≥ 0 has points.
+    radius: float | None  # The k-th distance: the disc about the query holds the Euclidean neighbours.
+    half_angle: float | None  # The k-th angle, in degrees: the wedge holds the cosine neighbours.
+    marks: list[Mark]
+    others: Float64  # (words, 2): unnamed words, for the background.
+    others_are_all: bool
+    query_is_word: bool = True
+    equal_lengths: bool = False
+
+
+def planes_of(comparison: Comparison, *, most_others: int = 40_000) -> list[list[Plane]]:
+    """For each space its plane, or one for each metric where an expression gives them different points."""
+    groups: list[tuple[Metric, ...]] = (
+        [(COSINE,), (EUCLIDEAN,)] if comparison.asked.is_expression else [RIVALS]
+    )
+    planes = []
+    for side in comparison.sides.values():
+        others = _background_ids(side, comparison.asked, most_others)
+        planes.append([_plane(comparison, side, metrics, others) for metrics in groups])
+    return planes
+
+
+def toy_plane(points: int, k: int, seed: int, vector: Sequence[float]) -> Plane:
+    """Points spread evenly over the square from −1 to 1, and a query at `vector`."""
+    points = whole_number("points", points, 1, MOST_TOY_POINTS)
+    matrix = np.random.default_rng(check_seed(seed)).uniform(-1, 1, (points, 2))
+    space = Space(map(str, range(points)), matrix)
+    return replace(planes_of(compare(space, space, vector, k))[0][0], query="query")
+
+
+def plane_coordinates(vectors: Floats, point: Float64) -> Float64:
+    """(vectors, 2). A query at the origin has no direction, and any will do."""
+    vectors = vectors.astype(np.float64)
+    if len(point) == 2:
+        return vectors
+    direction = directions_of(point) if point.any() else np.eye(1, len(point))[0]
+    along = vectors @ direction
+    return np.column_stack([along, lengths_of(vectors - along[:, None] * direction)])
+
+
+def _plane(comparison: Comparison, side: Side, metrics: tuple[Metric, ...], others: Ids) -> Plane:
+    query, rows, point = comparison.asked, side.space.rows, side.points[metrics[0]]
+    kinds = {row: "elsewhere" for one in comparison.sides.values() for m in metrics for row in one.by(m).ids}
+    for metric in metrics:
+        only = set(side.only(metric))
+        kinds |= {row: metric.name if row in only else "both" for row in side.by(metric).ids}
+    places = plane_coordinates(rows[np.array(list(kinds))], point).tolist()
+    marks = [
+        Mark(side.standings[row].word, *xy, kind)
+        for (row, kind), xy in zip(kinds.items(), places, strict=True)
+    ]
+    if query.is_expression:
+        places = plane_coordinates(term_vectors(side.space, query.terms), point).tolist()
+        marks += dict.fromkeys(Mark(t.word, *xy, "term") for t, xy in zip(query.terms, places, strict=True))
+
+    others = np.setdiff1d(others, [*kinds, *query.own_ids])
+    blocks = [plane_coordinates(rows[others[span]], point) for span in spans(len(others), rows.block_size)]
+    own = rows.dims == 2
+    return Plane(
+        heading=side.heading,
+        metrics=tuple(metric.name for metric in metrics),
+        query=query.label,
+        query_xy=(float(point[0]), float(point[1])) if own else (float(lengths_of(point)), 0.0),
+        own_coordinates=own,
+        radius=side.euclidean.scores[-1] if EUCLIDEAN in metrics else None,
+        half_angle=side.standings[side.cosine.ids[-1]].angle if COSINE in metrics else None,
+        marks=marks,
+        others=np.concatenate([np.empty((0, 2)), *blocks]),
+        others_are_all=len(others) + len(kinds) + len(set(query.own_ids)) == rows.count,
+        query_is_word=query.is_word,
+        equal_lengths=rows.has_equal_lengths,
+    )
+
+
+def _background_ids(side: Side, query: Query, most: int) -> Ids:
+    """Every word if there is room. Otherwise the nearest, which a zoom shows, and an even spread of the rest."""
+    count = len(side.space)
+    if count <= most:
+        return np.arange(count)
+    nearest = [
+        ranking.top(max(1, most // 10)).ids for ranking in Viewpoint(side.space, query).rankings.values()
+    ]
+    return np.unique(np.concatenate([*nearest, np.linspace(0, count - 1, most * 4 // 5, dtype=np.int64)]))
