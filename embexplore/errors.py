@@ -6,7 +6,11 @@ class EmbexploreError(Exception):
 
 
 class OptionError(EmbexploreError, ValueError):
-    """An argument is outside what it may be."""
+    """An argument is outside what it may be. Where `option` is given, the message starts with it."""
+
+    def __init__(self, message: str, *, option: str = "") -> None:
+        super().__init__(f"{option} {message}" if option else message)
+        self.option = option
 
 
 class QueryError(EmbexploreError, ValueError):

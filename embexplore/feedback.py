@@ -20,6 +20,49 @@ class Listener:
         yield lambda _amount: None
 
 
+class _Step:
+    def __init__(self, label: str, total: int | None) -> None:
+        self.label = label
+        self.total = total
+        self.done = 0
+
+
+class Meter(Listener):
+    """Folds nested steps into one fraction: an inner step fills the current unit of the one around it."""
+
+    def __init__(self) -> None:
+        self._steps: list[_Step] = []
+        self._highest = 0.0
+
+    def show(self, label: str, fraction: float | None) -> None:
+        """Called as the outermost step starts and moves on. `fraction` is None where its total is unknown."""
+
+    def hide(self) -> None:
+        """Called when the outermost step ends."""
+
+    @contextmanager
+    def progress(self, label: str, total: int | None) -> Iterator[Advance]:
+        step = _Step(label, total)
+
+        def advance(amount: int) -> None:
+            step.done += amount
+            fraction = 0.0
+            for inner in reversed(self._steps):
+                fraction = min(1.0, (inner.done + fraction) / inner.total) if inner.total else 0.0
+            self._highest = max(self._highest, fraction)
+            self.show(self._steps[0].label, self._highest if self._steps[0].total else None)
+
+        self._steps.append(step)
+        try:
+            advance(0)
+            yield advance
+        finally:
+            self._steps.remove(step)
+            if not self._steps:
+                self._highest = 0.0
+                self.hide()
+
+
 _SILENT = Listener()
 _listener: ContextVar[Listener] = ContextVar("listener", default=_SILENT)
 
@@ -39,5 +82,5 @@ def notice(message: str) -> None:
 
 
 def progress(label: str, total: int | None) -> AbstractContextManager[Advance]:
-    """A long step, used as ``with progress(...) as advance``. Steps may nest; the outermost is shown."""
+    """A long step, used as ``with progress(...) as advance``. Steps may nest."""
     return _listener.get().progress(label, total)

@@ -1,0 +1,98 @@
+"""A fitted map from one space to another, and the rows that it gives without making a copy."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from embexplore.arrays import Float32, Float64, Floats, Ids
+from embexplore.checks import one_of
+from embexplore.metrics import directions_of, lengths_of
+from embexplore.rows import Estimate, Rows, cosine_margin
+from embexplore.store import Store
+
+PointMap = Callable[[Floats], Float64]
+RESCALINGS = ("original", "unit")
+
+
+def check_rescale(rescale: str | None) -> None:
+    if rescale is not None:
+        one_of("rescale", rescale, RESCALINGS)
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """x ↦ (x − mean) · axes · scale, in float64. Then `rescale` may set its length."""
+
+    dims: int
+    axes: Float64 | None = None  # (source dims, dims). None keeps the first coordinates.
+    mean: Float64 | None = None
+    scale: float = 1.0
+    rescale: str | None = None
+
+    def __call__(self, points: Floats) -> Float64:
+        return self.finish(self.coordinates(points), points)
+
+    def coordinates(self, points: Floats) -> Float64:
+        """The costly step. Narrower projections of the same fit can `finish` from the same result."""
+        centred = points.astype(np.float64) if self.mean is None else points - self.mean
+        return centred if self.axes is None else centred @ self.axes
+
+    def finish(self, coordinates: Float64, points: Floats) -> Float64:
+        reduced = coordinates[..., : self.dims]
+        if self.rescale is None:
+            return reduced if self.scale == 1.0 else reduced * self.scale
+        directions = directions_of(reduced)
+        return directions if self.rescale == "unit" else directions * lengths_of(points)[..., None]
+
+    def as_matrix(self, source_dims: int) -> Float64:
+        """(source dims, dims), with the scale folded in."""
+        return (np.eye(source_dims, self.dims) if self.axes is None else self.axes) * self.scale
+
+    def pull_back(self, directions: Float64, source_dims: int) -> Float64:
+        """For each q, the vector b in the source space with projected(x) · q = (x − mean) · b."""
+        if self.axes is None:
+            return np.pad(directions, ((0, 0), (0, source_dims - self.dims)))
+        return directions @ self.axes.T * self.scale
+
+
+class ProjectedRows(Rows):
+    def __init__(self, parent: Rows, projection: Projection, store: Store) -> None:
+        store_part = store.within(projection.rescale) if projection.rescale else store
+        super().__init__(parent.count, projection.dims, store_part, source_dims=parent.source_dims)
+        self.parent = parent
+        self.projection = projection
+        self._unscaled = (
+            ProjectedRows(parent, replace(projection, rescale=None), store) if projection.rescale else None
+        )
+
+    def __getitem__(self, which: slice | Ids) -> Float32:
+        return self.projection(self.parent[which]).astype(np.float32)
+
+    @cached_property
+    def mean(self) -> Float64:
+        return super().mean if self._unscaled else self.projection(self.parent.mean)
+
+    def estimate_cosines(self, directions: Float64) -> Iterator[Estimate]:
+        """Reads only the parent's rows: a reduced dot product is an original one with a pulled-back query."""
+        rounding = cosine_margin(0, np.float32)
+        if not self.suits_float32:
+            yield from super().estimate_cosines(directions)
+        elif self._unscaled:
+            for cosines, margin in self._unscaled.estimate_cosines(directions):
+                yield Estimate(cosines, margin + rounding)
+        else:
+            pulled = self.projection.pull_back(directions, self.parent.dims)
+            estimates = self.parent.estimate_cosines(directions_of(pulled))
+            for back, (cosines, margin) in zip(pulled, estimates, strict=True):
+                gain = self._shortening * lengths_of(back)
+                cosines, margin = cosines * gain, (margin + rounding) * gain + rounding
+                if (mean := self.projection.mean) is not None:
+                    cosines -= self.inverse_lengths * (mean @ back)
+                    margin += self.inverse_lengths * (rounding * lengths_of(mean) * lengths_of(back))
+                yield Estimate(cosines, margin)
+
+    @cached_property
+    def _shortening(self) -> Float64:
+        return self.parent.lengths * self.inverse_lengths

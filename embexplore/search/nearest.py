@@ -1,0 +1,35 @@
+"""The nearest rows to any number of points, by whichever search is quicker for that number."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from embexplore.arrays import Floats, Ids
+from embexplore.metrics import Metric, directions_of
+from embexplore.rows import Rows
+from embexplore.search.hits import NO_ROW, Hits
+from embexplore.search.ranking import Ranking
+
+# Tiles first sort and scale every row, which costs about as much as this many separate rankings.
+FEWEST_FOR_TILES = 48
+
+
+def nearest(rows: Rows, points: Floats, metrics: Sequence[Metric], k: int, excluded: Ids) -> list[Hits]:
+    """Hits (points, k) for each metric. `excluded` (points, any) holds each point's barred rows, or NO_ROW."""
+    if len(points) >= FEWEST_FOR_TILES:
+        from embexplore.search.tiles import TileSearch, run_searches
+
+        search = TileSearch(points, metrics, k + excluded.shape[1])
+        run_searches(rows, [search])
+        return [hits.without(excluded, k) for hits in search.hits]
+
+    shape = (len(points), k)
+    results = [Hits(np.full(shape, NO_ROW), np.full(shape, -np.inf)) for _ in metrics]
+    for index, estimate in enumerate(rows.estimate_cosines(directions_of(points))):
+        point, barred = points[index].astype(np.float64), excluded[index]
+        for metric, hits in zip(metrics, results, strict=True):
+            if point.any() or not metric.needs_direction:
+                ids, keys = Ranking.by_metric(rows, metric, point, estimate, barred[barred != NO_ROW]).top(k)
+                hits.ids[index, : len(ids)] = ids
+                hits.keys[index, : len(ids)] = keys
+    return results

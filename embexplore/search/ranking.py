@@ -1,0 +1,113 @@
+"""One query against all rows: its nearest, and the rank of any row."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from embexplore.arrays import Float32, Float64, Floats, Ids
+from embexplore.metrics import COSINE, Metric, lengths_of
+from embexplore.parallel import spans
+from embexplore.rows import Estimate, Rows
+from embexplore.search.hits import Hits, slightly_below
+
+UNRANKED = 0
+_COSMUL_EPSILON = 1e-6  # As in gensim.
+
+
+class Ranking:
+    """All rows in order of an exact key. Bounds on the key spare us computing it for most of them.
+
+    `bound(+1)` and `bound(-1)` give new arrays that lie above and below every row's key.
+    """
+
+    def __init__(
+        self, rows: Rows, exact: Callable[[Float32], Float64], bound: Callable[[int], Floats], barred: Ids
+    ) -> None:
+        self._rows = rows
+        self._exact = exact
+        self._bound = bound
+        self._barred = barred
+
+    @classmethod
+    def by_metric(
+        cls, rows: Rows, metric: Metric, point: Float64, estimate: Estimate, excluded: Ids
+    ) -> "Ranking":
+        def bound(side: int) -> Floats:
+            return metric.keys_at(estimate.cosines + side * estimate.margin, rows.lengths, lengths_of(point))
+
+        barred = np.concatenate([excluded, rows.zero_ids]) if metric.needs_direction else excluded
+        return cls(rows, lambda block: metric.keys(block, point), bound, barred)
+
+    @classmethod
+    def by_cosmul(
+        cls, rows: Rows, terms: Float64, signs: Sequence[int], estimates: Sequence[Estimate], excluded: Ids
+    ) -> "Ranking":
+        """Levy and Goldberg's 3CosMul: similarities, moved into 0 to 1, are multiplied and divided."""
+
+        def combine(cosines: Sequence[Floats]) -> Float64:
+            products = {+1: np.ones(len(cosines[0])), -1: np.ones(len(cosines[0]))}
+            for sign, term_cosines in zip(signs, cosines, strict=True):
+                products[sign] *= (1.0 + np.clip(term_cosines, -1.0, 1.0, dtype=np.float64)) / 2.0
+            return products[+1] / (products[-1] + _COSMUL_EPSILON)
+
+        def bound(side: int) -> Floats:
+            signed = zip(signs, estimates, strict=True)
+            return combine([cosines + side * sign * margin for sign, (cosines, margin) in signed])
+
+        barred = np.concatenate([excluded, rows.zero_ids])
+        return cls(rows, lambda block: combine([COSINE.keys(block, term) for term in terms]), bound, barred)
+
+    def top(self, k: int) -> Hits:
+        """The `k` nearest, or all where there are fewer. Ties go in row order."""
+        ids = self._reaching(self._promising_level(k))
+        keys = self.keys_of(ids)
+        if len(ids) >= k:
+            # These k rows are real, so no row whose ceiling is below the worst of them can matter.
+            ids = self._reaching(float(slightly_below(np.partition(keys, -k)[-k])))
+            keys = self.keys_of(ids)
+        order = np.argsort(-keys, kind="stable")[:k]
+        return Hits(ids[order], keys[order])
+
+    def ranks_of(self, ids: Ids) -> Ids:
+        """Each row's place from 1, or UNRANKED for a row that cannot be an answer."""
+        ranks = np.full(len(ids), UNRANKED)
+        ranked = np.flatnonzero(self._ceilings[ids] > -np.inf)
+        if not len(ranked):
+            return ranks
+        keys = self.keys_of(ids[ranked])
+        order = np.argsort(keys)
+        ranked, keys = ranked[order], keys[order]
+
+        rivals = self._reaching(float(slightly_below(keys[0])))
+        # For each rival, how many of our rows it surely beats, and how many it may reach.
+        beaten = np.searchsorted(keys, slightly_below(self._bound(-1)[rivals]), side="left")
+        reached = np.searchsorted(slightly_below(keys), self._ceilings[rivals], side="right")
+        doubtful = beaten != reached
+        ahead = np.bincount(beaten[~doubtful], minlength=len(keys) + 1)[::-1].cumsum()[::-1][1:]
+
+        close = rivals[doubtful]  # Our own rows are among them.
+        places = np.argsort(np.argsort(-self.keys_of(close), kind="stable"))
+        ranks[ranked] = 1 + ahead + places[np.searchsorted(close, ids[ranked])]
+        return ranks
+
+    def keys_of(self, ids: Ids) -> Float64:
+        parts = [self._exact(self._rows[ids[span]]) for span in spans(len(ids), self._rows.block_size)]
+        return np.concatenate(parts) if parts else np.empty(0)
+
+    @cached_property
+    def _ceilings(self) -> Floats:
+        ceilings = self._bound(+1)
+        ceilings[self._barred] = -np.inf
+        return ceilings
+
+    def _reaching(self, level: float) -> Ids:
+        return np.flatnonzero(self._ceilings >= level if level > -np.inf else self._ceilings > level)
+
+    def _promising_level(self, k: int) -> float:
+        """A ceiling that `k` or a few more rows reach: the k-th best of the maxima of interleaved groups."""
+        groups = min(max(1024, 8 * k), self._rows.count)
+        if k > groups:
+            return -np.inf
+        maxima = self._ceilings[: self._rows.count // groups * groups].reshape(-1, groups).max(axis=0)
+        return float(np.partition(maxima, -k)[-k])
