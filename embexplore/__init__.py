@@ -1,1 +1,60 @@
-"""Explore word vectors."""
+"""Explore word vectors: cosine against Euclidean neighbours, before and after dimensionality reduction."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from embexplore.errors import EmbexploreError, FileError, OptionError, QueryError, UnknownWordError
+
+if TYPE_CHECKING:
+    from embexplore import plots
+    from embexplore.analysis.compare import compare
+    from embexplore.analysis.evaluate import evaluate
+    from embexplore.analysis.odd import odd
+    from embexplore.analysis.pair import pair
+    from embexplore.space import Space, load
+    from embexplore.survival.examples import examples
+    from embexplore.survival.shrink import shrink
+    from embexplore.survival.study import study
+
+__all__ = [
+    "EmbexploreError",
+    "FileError",
+    "OptionError",
+    "QueryError",
+    "Space",
+    "UnknownWordError",
+    "compare",
+    "evaluate",
+    "examples",
+    "load",
+    "odd",
+    "pair",
+    "plots",
+    "shrink",
+    "study",
+]
+
+# Imported on first use, so that each command loads only what it runs.
+_HOMES = {
+    "Space": "space",
+    "load": "space",
+    "compare": "analysis.compare",
+    "odd": "analysis.odd",
+    "pair": "analysis.pair",
+    "evaluate": "analysis.evaluate",
+    "study": "survival.study",
+    "examples": "survival.examples",
+    "shrink": "survival.shrink",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "plots":
+        return import_module(f"{__name__}.plots")
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,88 @@
+"""What a space holds."""
+
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from embexplore.display.blocks import Block, Line, Paragraph, Span, Table, footnote, heading, number
+from embexplore.metrics import lengths_of
+from embexplore.result import Record, Result
+from embexplore.space import Space
+from embexplore.text import byte_size
+
+
+@dataclass(frozen=True, repr=False)
+class Info(Result):
+    name: str
+    format: str
+    words: int
+    dims: int
+    aliases: int
+    subwords: bool
+    zero_vectors: int
+    shortest: float
+    median_length: float
+    longest: float
+    mean_vector_length: float
+    equal_lengths: bool
+    reduction: str | None
+    variance_kept: float | None
+    length_kept: float | None
+    first_words: list[str]
+    notes: list[str]
+
+    def to_dict(self) -> Record:
+        return asdict(self)
+
+    def rows(self) -> list[Record]:
+        return [{name: value for name, value in asdict(self).items() if not isinstance(value, list)}]
+
+    def blocks(self) -> list[Block]:
+        lengths = (
+            f"{number(self.shortest, 2)} to {number(self.longest, 2)}, median {number(self.median_length, 2)}"
+        )
+        facts = {
+            "format": self.format,
+            "words": f"{self.words:,}",
+            "dimensions": f"{self.dims:,}",
+            "size as float32": byte_size(self.words * self.dims * 4),
+            "aliases": self.aliases and f"{self.aliases:,} more keys share these rows",
+            "subwords": self.subwords and "unknown words get vectors from their n-grams",
+            "zero vectors": self.zero_vectors and f"{self.zero_vectors:,}",
+            "lengths": lengths,
+            "mean vector": f"{number(self.mean_vector_length, 2)} from the origin",
+            "reduction": self.reduction,
+            "variance kept": self.reduction and f"{self.variance_kept:.1%}",
+            "length kept": self.reduction and f"{self.length_kept:.1%} for the average word",
+        }
+        rows: list[list[Line]] = [[Span(label, "faint"), str(fact)] for label, fact in facts.items() if fact]
+        blocks: list[Block] = [heading(self.name), Table([], rows, "ll")]
+        blocks.append(Paragraph([Span("First words: ", "faint"), ", ".join(self.first_words)]))
+        if self.equal_lengths:
+            blocks.append(
+                Paragraph("All vectors have the same length, so cosine and distance rank them alike.")
+            )
+        return blocks + [footnote(note) for note in self.notes]
+
+
+def describe(space: Space) -> Info:
+    rows, reduction = space.rows, space.reduction
+    return Info(
+        name=space.name,
+        format=space.model.format,
+        words=len(space),
+        dims=space.dims,
+        aliases=space.vocabulary.alias_count,
+        subwords=space.subwords is not None,
+        zero_vectors=len(rows.zero_ids),
+        shortest=rows.length_range[0],
+        median_length=float(np.median(rows.lengths)),
+        longest=rows.length_range[1],
+        mean_vector_length=float(lengths_of(rows.mean)),
+        equal_lengths=rows.has_equal_lengths,
+        reduction=str(reduction) if reduction else None,
+        variance_kept=reduction.variance_kept if reduction else None,
+        length_kept=reduction.length_kept if reduction else None,
+        first_words=space.vocabulary[:8],
+        notes=list(space.model.notes),
+    )

@@ -1,0 +1,223 @@
+"""The nearest words to one query or to many."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from embexplore.arrays import Ids
+from embexplore.checks import whole_number
+from embexplore.display.blocks import Block, Layouts, Line, Span, Table, heading, number
+from embexplore.errors import OptionError, QueryError
+from embexplore.feedback import notice, progress
+from embexplore.lookup import rows_of
+from embexplore.metrics import COSINE, METRICS, Metric, directions_of, metric_named
+from embexplore.parallel import spans
+from embexplore.query import (
+    Query,
+    QueryLike,
+    excluded_ids,
+    points_of,
+    require_directions,
+    resolve,
+    term_vectors,
+)
+from embexplore.result import Record, Result
+from embexplore.rows import Rows, SubsetRows
+from embexplore.search.hits import NO_ROW, Hits
+from embexplore.search.nearest import nearest
+from embexplore.search.ranking import Ranking
+from embexplore.text import counted, quote
+
+if TYPE_CHECKING:
+    from embexplore.space import Space
+
+COSMUL = "cosmul"
+_HITS_AT_ONCE = 2**18
+_POINT_VALUES_AT_ONCE = 2**23
+
+
+class Neighbor(NamedTuple):
+    word: str
+    score: float
+
+
+@dataclass(frozen=True, repr=False)
+class Neighbors(Result):
+    """One query's nearest words under one metric. It is a sequence of ``(word, score)``."""
+
+    query: str
+    metric: str
+    words: list[str]
+    scores: list[float]
+    ids: list[int]
+    from_subwords: list[str]  # The query's words that have no row of their own.
+
+    @classmethod
+    def of(cls, space: Space, query: Query, metric: Metric, hits: Hits) -> Neighbors:
+        words, scores = space.vocabulary.take(hits.ids), metric.scores(hits.keys)
+        return cls(query.label, metric.name, words, scores.tolist(), hits.ids.tolist(), query.from_subwords)
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __iter__(self) -> Iterator[Neighbor]:
+        return map(Neighbor, self.words, self.scores)
+
+    def __getitem__(self, place: int | slice) -> Neighbor | list[Neighbor]:
+        return list(self)[place]
+
+    def records(self) -> list[Record]:
+        return [{"word": word, "score": score} for word, score in zip(self.words, self.scores, strict=True)]
+
+    def to_dict(self) -> Record:
+        flag = {"from_subwords": self.from_subwords} if self.from_subwords else {}
+        return {"query": self.query, "metric": self.metric, "neighbors": self.records(), **flag}
+
+    def rows(self) -> list[Record]:
+        return [
+            {"query": self.query, "metric": self.metric, "rank": rank, **record}
+            for rank, record in enumerate(self.records(), 1)
+        ]
+
+    def blocks(self) -> list[Block]:
+        return side_by_side([self])
+
+
+def side_by_side(lists: Sequence[Neighbors]) -> list[Block]:
+    """One query's lists, one for each metric."""
+
+    def table(shown: Sequence[Neighbors]) -> Table:
+        headers: list[Line] = [""]
+        for one in shown:
+            metric = METRICS.get(one.metric)
+            style = {"cosine": "cosine", "euclidean": "euclidean"}.get(one.metric, "")
+            headers += [Span(f"by {metric.title if metric else one.metric}", style)]
+            headers += [metric.score_name if metric else "score"]
+        rows: list[list[Line]] = [[Span(str(rank), "faint")] for rank in range(1, max(map(len, shown)) + 1)]
+        for one in shown:
+            cells = [[word, number(score)] for word, score in one]
+            for row, pair in zip(rows, cells + [["", ""]] * (len(rows) - len(one)), strict=True):
+                row += pair
+        return Table(headers, rows, "r" + "lr" * len(shown))
+
+    built = " (built from subwords)" if lists[0].from_subwords else ""
+    layouts = Layouts([[table(lists)], [table([one]) for one in lists]])
+    return [heading(f"Nearest to {quote(lists[0].query)}{built}"), layouts]
+
+
+def near_many(
+    space: Space,
+    queries: Iterable[QueryLike] | None,
+    k: int,
+    metric_names: Sequence[str],
+    among: Iterable[str] | None,
+    cosmul: bool,
+) -> Iterator[Neighbors]:
+    """Checks the arguments and looks up every word now. The search runs as the lists are taken."""
+    metrics = [metric_named(name) for name in dict.fromkeys(metric_names)]
+    if not metrics:
+        raise OptionError(f"is empty: choose from {', '.join(METRICS)}.", option="metric")
+    if cosmul and metrics != [COSINE]:
+        raise OptionError("multiplies cosines: leave the metric at cosine, or drop it.", option="cosmul")
+    if isinstance(queries, str):
+        raise QueryError(f"{quote(queries)} is one query: put it in a list, or use near.")
+    searched = _Searched(space, among)
+    k = min(whole_number("k", k, 1), searched.rows.count)
+    resolved = None if queries is None else [resolve(space, query) for query in queries]
+    return _stream(searched, resolved, metrics, k, cosmul)
+
+
+class _Searched:
+    """The rows that may be answers: all of a space's, or those of some words."""
+
+    def __init__(self, space: Space, among: Iterable[str] | None) -> None:
+        self.space = space
+        self.ids = None if among is None else rows_of(space.vocabulary, among, option="among")
+        self.rows: Rows = space.rows if self.ids is None else SubsetRows(space.rows, self.ids)
+
+    def inward(self, ids: Ids) -> Ids:
+        if self.ids is None:
+            return ids
+        places = np.minimum(np.searchsorted(self.ids, ids), len(self.ids) - 1)
+        return np.where(self.ids[places] == ids, places, NO_ROW)
+
+    def outward(self, ids: Ids) -> Ids:
+        return ids if self.ids is None else self.ids[ids]
+
+
+def _stream(
+    searched: _Searched, queries: list[Query] | None, metrics: Sequence[Metric], k: int, cosmul: bool
+) -> Iterator[Neighbors]:
+    space = searched.space
+    count = len(space) if queries is None else len(queries)
+    size = max(1, min(_HITS_AT_ONCE // k, _POINT_VALUES_AT_ONCE // space.rows.source_dims))
+    if queries is None and len(zeros := space.rows.zero_ids) and any(m.needs_direction for m in metrics):
+        first = quote(space.vocabulary[int(zeros[0])])
+        notice(f"No angle, so no cosine neighbours: {counted(len(zeros), 'zero vector')}, like {first}.")
+
+    parts = spans(count, size)
+    with progress("Searching", len(parts)) as advance:
+        for span in parts:
+            if queries is None:
+                batch = [resolve(space, row) for row in range(span.start, span.stop)]
+            else:
+                batch = queries[span]
+                if any(metric.needs_direction for metric in metrics):
+                    require_directions(space, batch, points_of(space, batch, COSINE))
+            if cosmul:
+                yield from (_by_cosmul(searched, query, k) for query in batch)
+            else:
+                found = find_hits(
+                    space, batch, metrics, k, searched.rows, searched.inward(excluded_ids(batch))
+                )
+                by_metric = [_lists(searched, batch, *pair) for pair in zip(metrics, found, strict=True)]
+                yield from chain.from_iterable(zip(*by_metric, strict=True))
+            advance(1)
+
+
+def find_hits(
+    space: Space, queries: Sequence[Query], metrics: Sequence[Metric], k: int, rows: Rows, excluded: Ids
+) -> list[Hits]:
+    """Hits among `rows` for each metric. Metrics that give the queries the same points share one search."""
+    has_expression = any(query.is_expression for query in queries)
+    groups: dict[bool, list[Metric]] = {}
+    for metric in metrics:
+        groups.setdefault(has_expression and metric.needs_direction, []).append(metric)
+    found: dict[Metric, Hits] = {}
+    for group in groups.values():
+        hits = nearest(rows, points_of(space, queries, group[0]), group, k, excluded)
+        found.update(zip(group, hits, strict=True))
+    return [found[metric] for metric in metrics]
+
+
+def _lists(searched: _Searched, queries: Sequence[Query], metric: Metric, hits: Hits) -> Iterator[Neighbors]:
+    filled = hits.ids != NO_ROW
+    ids = searched.outward(hits.ids[filled])
+    words, scores = searched.space.vocabulary.take(ids), metric.scores(hits.keys[filled]).tolist()
+    id_list, start = ids.tolist(), 0
+    for query, stop in zip(queries, filled.sum(axis=1).cumsum().tolist(), strict=True):
+        part = slice(start, stop)
+        yield Neighbors(
+            query.label, metric.name, words[part], scores[part], id_list[part], query.from_subwords
+        )
+        start = stop
+
+
+def _by_cosmul(searched: _Searched, query: Query, k: int) -> Neighbors:
+    if query.vector is not None or any(abs(term.weight) != 1 for term in query.terms):
+        raise QueryError(f"cosmul cannot take {quote(query.label)}: use only words joined by + and -.")
+    space, rows = searched.space, searched.rows
+    terms = term_vectors(space, query.terms)
+    signs = [int(term.weight) for term in query.terms]
+    excluded = searched.inward(np.array(query.own_ids, np.int64))
+    estimates = list(rows.estimate_cosines(directions_of(terms)))
+    ids, keys = Ranking.by_cosmul(rows, terms, signs, estimates, excluded[excluded != NO_ROW]).top(k)
+    ids = searched.outward(ids)
+    return Neighbors(
+        query.label, COSMUL, space.vocabulary.take(ids), keys.tolist(), ids.tolist(), query.from_subwords
+    )

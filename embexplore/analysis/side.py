@@ -1,0 +1,100 @@
+"""One query in one space, seen by both metrics: half of a comparison."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from embexplore.analysis.near import Neighbors
+from embexplore.arrays import Float64, Ids
+from embexplore.metrics import COSINE, EUCLIDEAN, RIVALS, Metric, degrees_of, directions_of, lengths_of
+from embexplore.query import Query, points_of, require_directions
+from embexplore.search.ranking import UNRANKED, Ranking
+from embexplore.space import Space
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where a word stands from the query. A zero vector has no angle, cosine or cosine rank."""
+
+    word: str
+    cosine_rank: int | None
+    euclidean_rank: int | None
+    cosine: float | None
+    angle: float | None  # in degrees
+    distance: float
+    length: float
+
+    def rank(self, metric: Metric) -> int | None:
+        return self.cosine_rank if metric is COSINE else self.euclidean_rank
+
+
+class Viewpoint:
+    """The query's point and its ranking of all rows, under each metric."""
+
+    def __init__(self, space: Space, query: Query) -> None:
+        self.space = space
+        self.query = query
+        self.points = {metric: points_of(space, [query], metric)[0] for metric in RIVALS}
+        require_directions(space, [query], self.points[COSINE][None])
+
+        distinct = RIVALS if query.is_expression else (COSINE,)
+        estimates = list(
+            space.rows.estimate_cosines(directions_of(np.array([self.points[m] for m in distinct])))
+        )
+        own = np.array(query.own_ids, np.int64)
+        self.rankings = {
+            metric: Ranking.by_metric(space.rows, metric, self.points[metric], estimate, own)
+            for metric, estimate in zip(RIVALS, (estimates[0], estimates[-1]), strict=True)
+        }
+
+    def neighbors(self, metric: Metric, k: int) -> Neighbors:
+        return Neighbors.of(self.space, self.query, metric, self.rankings[metric].top(k))
+
+    def standings(self, ids: Ids) -> list[Standing]:
+        rows = self.space.rows[ids]
+        cosines = COSINE.scores(COSINE.keys(rows, self.points[COSINE]))
+        ranks = [
+            [None if r == UNRANKED else r for r in self.rankings[m].ranks_of(ids).tolist()] for m in RIVALS
+        ]
+        columns = (
+            self.space.vocabulary.take(ids),
+            *ranks,
+            _optional(cosines),
+            _optional(degrees_of(cosines)),
+            EUCLIDEAN.scores(EUCLIDEAN.keys(rows, self.points[EUCLIDEAN])).tolist(),
+            lengths_of(rows).tolist(),
+        )
+        return [Standing(*values) for values in zip(*columns, strict=True)]
+
+
+def _optional(values: Float64) -> Sequence[float | None]:
+    return [None if np.isnan(value) else value for value in values.tolist()]
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """Both lists in one space. `standings` has, by row id, every word of the comparison's four lists."""
+
+    heading: str
+    cosine: Neighbors
+    euclidean: Neighbors
+    standings: dict[int, Standing] = field(repr=False)
+    space: Space = field(repr=False)
+    points: dict[Metric, Float64] = field(repr=False)
+
+    def by(self, metric: Metric) -> Neighbors:
+        return self.cosine if metric is COSINE else self.euclidean
+
+    def only(self, metric: Metric) -> list[int]:
+        """The ids that this metric picks and the other does not."""
+        others = set(self.by(EUCLIDEAN if metric is COSINE else COSINE).ids)
+        return [row for row in self.by(metric).ids if row not in others]
+
+    @property
+    def shared(self) -> int:
+        return len(self.euclidean) - len(self.only(EUCLIDEAN))
+
+    @property
+    def query_length(self) -> float:
+        return float(lengths_of(self.points[EUCLIDEAN]))

@@ -1,0 +1,123 @@
+"""Blocks as text for a terminal."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TextIO
+
+from embexplore.display.blocks import Block, Layouts, Line, Paragraph, Span, Table, spans_of
+from embexplore.text import columns_taken, visible
+
+_CODES = {"cosine": "94", "euclidean": "91", "strong": "1", "faint": "2"}
+_GAP, _GROUP_GAP = 2, 3
+_WIDEST_PARAGRAPH = 100
+
+
+def terminal_width(stream: TextIO) -> int:
+    """As ``shutil.get_terminal_size`` has it, without that module's import time."""
+    try:
+        return int(os.environ.get("COLUMNS") or os.get_terminal_size(stream.fileno()).columns) or 80
+    except (AttributeError, OSError, ValueError):
+        return 80
+
+
+def render(blocks: Iterable[Block], *, width: int | None = None, colour: bool = False) -> str:
+    width = width or terminal_width(sys.stdout)
+    lines: list[list[Span]] = []
+    for block in blocks:
+        if lines and not (isinstance(block, Paragraph) and block.joined):
+            lines.append([])
+        if isinstance(block, Paragraph):
+            lines += _wrapped(block.line, min(width, _WIDEST_PARAGRAPH))
+        else:
+            lines += _fitted(block.options if isinstance(block, Layouts) else [[block]], width)
+    return "\n".join("".join(_painted(span, colour) for span in line).rstrip(" ") for line in lines)
+
+
+def _painted(span: Span, colour: bool) -> str:
+    return f"\x1b[{_CODES[span.style]}m{span.text}\x1b[0m" if colour and span.style else span.text
+
+
+def _safe(line: Line) -> list[Span]:
+    return [Span(visible(span.text), span.style) for span in spans_of(line)]
+
+
+def _width(spans: Iterable[Span]) -> int:
+    return sum(columns_taken(span.text) for span in spans)
+
+
+def _wrapped(line: Line, width: int) -> list[list[Span]]:
+    lines: list[list[Span]] = [[]]
+    taken = 0
+    for span in _safe(line):
+        for piece in re.findall(r" *[^ ]+| +", span.text):
+            if taken and taken + columns_taken(piece) > width:
+                lines.append([])
+                taken, piece = 0, piece.lstrip(" ")
+            taken += columns_taken(piece)
+            if lines[-1] and lines[-1][-1].style == span.style:
+                piece = lines[-1].pop().text + piece
+            lines[-1].append(Span(piece, span.style))
+    return lines
+
+
+def _fitted(options: Sequence[Sequence[Table]], width: int) -> list[list[Span]]:
+    for tables in options:
+        lines = [line for table in tables for line in [[], *_table_lines(table)]][1:]
+        if max(map(_width, lines)) <= width:
+            break
+    return lines
+
+
+def _table_lines(table: Table) -> list[list[Span]]:
+    rows = [[_safe(cell) for cell in row] for row in [table.headers, *table.rows] if row]
+    full_rows = [row for row in rows if len(row) == len(table.align)]
+    widths = [max((_width(row[i]) for row in full_rows), default=0) for i in range(len(table.align))]
+    gaps = [0] + [_GAP] * (len(widths) - 1)  # Before each column.
+
+    groups = [_placed(row) for row in table.groups]
+    for _, first, _ in groups[0][1:] if groups else ():
+        gaps[first] = _GROUP_GAP
+
+    def room(first: int, stop: int) -> int:
+        return sum(widths[first:stop]) + sum(gaps[first + 1 : stop])
+
+    for group in reversed(groups):
+        for title, first, stop in group:
+            widths[first] += max(0, _width(title) - room(first, stop))
+
+    lines = [
+        _joined([(gaps[first], title, room(first, stop), "l") for title, first, stop in row])
+        for row in groups
+    ]
+    for row in rows:
+        is_full = len(row) == len(widths)
+        lines.append(_joined(list(zip(gaps, row, widths, table.align, strict=True))) if is_full else row[0])
+    if table.headers or groups:
+        edges = [(first, stop) for _, first, stop in groups[-1]] if groups else [(0, len(widths))]
+        rule = [(gaps[a], [Span("─" * room(a, b), "faint")], room(a, b), "l") for a, b in edges]
+        lines.insert(len(groups) + bool(table.headers), _joined(rule))
+    return lines
+
+
+def _placed(groups: Sequence[tuple[Line, int]]) -> list[tuple[list[Span], int, int]]:
+    """Each heading with its first column and the one after its last."""
+    placed, first = [], 0
+    for title, count in groups:
+        placed.append((_safe(title), first, first + count))
+        first += count
+    return placed
+
+
+def _joined(cells: Sequence[tuple[int, list[Span], int, str]]) -> list[Span]:
+    line: list[Span] = []
+    owed = 0  # Spaces are written only before text, so that no line ends in them.
+    for gap, cell, room, align in cells:
+        spare = room - _width(cell)
+        owed += gap + (spare if align == "r" else 0)
+        if _width(cell):
+            line += [Span(" " * owed), *cell]
+            owed = 0
+        owed += spare if align == "l" else 0
+    return line
