@@ -1,0 +1,1 @@
+"""How well each metric's neighbours and pair values survive a reduction, measured over many words."""

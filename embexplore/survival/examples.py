@@ -1,0 +1,119 @@
+"""Words worth looking at, each with how unusual it is."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from embexplore.checks import one_of, whole_number
+from embexplore.display.blocks import Block, Line, Paragraph, Span, Table, footnote, heading
+from embexplore.pairing import Pairing, pair_up
+from embexplore.result import Record, Result
+from embexplore.space import Space
+from embexplore.survival.sampling import DEFAULT_SAMPLE, Sampler, SampleSize
+from embexplore.survival.sweep import Sweep, shared_share
+
+ORDERS = {
+    "disagreement": "Words on which the two metrics disagree most",
+    "cosine-wins": "Words where cosine keeps most neighbours beyond distance",
+    "euclidean-wins": "Words where distance keeps most neighbours beyond cosine",
+    "typical": "Words that behave most like the median word",
+}
+
+
+@dataclass(frozen=True)
+class Example:
+    word: str
+    agreement: float  # The share of its neighbours that both metrics pick, in the original space.
+    cosine_kept: float
+    euclidean_kept: float
+    share_as_extreme: float  # Of the measured words, those that go at least as far in the asked direction.
+
+
+@dataclass(frozen=True, repr=False)
+class Examples(Result):
+    by: str
+    k: int
+    after: str
+    measured: int
+    cosine_keeps_more: float
+    same: float
+    euclidean_keeps_more: float
+    examples: list[Example]
+
+    def to_dict(self) -> Record:
+        return asdict(self)
+
+    def rows(self) -> list[Record]:
+        return [asdict(example) for example in self.examples]
+
+    def blocks(self) -> list[Block]:
+        def of_k(share: float) -> str:
+            return f"{round(share * self.k)} of {self.k}"
+
+        rarity = "as typical" if self.by == "typical" else "as extreme"
+        headers: list[Line] = ["word", "metrics agree", Span("cosine keeps", "cosine")]
+        headers += [Span("Euclidean keeps", "euclidean"), rarity]
+        rows = [
+            [
+                one.word,
+                *map(of_k, (one.agreement, one.cosine_kept, one.euclidean_kept)),
+                f"{one.share_as_extreme:.2%}",
+            ]
+            for one in self.examples
+        ]
+        return [
+            heading(ORDERS[self.by]),
+            Table(headers, rows, "lrrrr") if rows else Paragraph("No measured word is like that."),
+            Paragraph(
+                f"Of the {self.measured:,} words measured ({self.after}), cosine keeps more neighbours for "
+                f"{self.cosine_keeps_more:.0%}, as many for {self.same:.0%}, "
+                f"and fewer for {self.euclidean_keeps_more:.0%}."
+            ),
+            footnote(
+                f"Agreement is in the original space. The last column is the share of words at least {rarity}."
+            ),
+        ]
+
+
+def examples(
+    space: Space,
+    reduced: Space | Pairing | None = None,
+    *,
+    by: str = "disagreement",
+    count: int = 10,
+    k: int = 10,
+    sample: SampleSize = DEFAULT_SAMPLE,
+    queries: Iterable[str] | None = None,
+    seed: int = 0,
+) -> Examples:
+    """The `count` words of a sample that go furthest `by` disagreement, cosine-wins, euclidean-wins or typical."""
+    one_of("by", by, ORDERS)
+    count, k = whole_number("count", count, 1), whole_number("k", k, 1)
+    pairing = pair_up(space, space.reduce() if reduced is None else reduced)
+    ids = np.sort(Sampler(pairing.before, seed, k).words(sample, queries))
+    before, after = (Sweep(side.rows).all_neighbors(ids, k)[0] for side in (pairing.before, pairing.after))
+    shares = np.vstack([shared_share(*before), shared_share(before, after)])  # agreement, cosine, Euclidean
+
+    agreed, cosine, euclidean = counts = np.rint(shares * k)
+    lead = cosine - euclidean
+    off_median = sum(np.abs(values - np.median(values)) for values in (*counts, lead))
+    reach = {"disagreement": k - agreed, "cosine-wins": lead, "euclidean-wins": -lead}.get(
+        by, -np.asarray(off_median)
+    )
+    order = [i for i in np.argsort(-reach, kind="stable")[:count].tolist() if by == "typical" or reach[i] > 0]
+    as_far = 1 - np.searchsorted(np.sort(reach), reach[order]) / len(ids)
+    words = pairing.before.vocabulary.take(ids[order])
+    return Examples(
+        by,
+        k,
+        pairing.after.title if pairing.is_reduction else f"against {pairing.after.name}",
+        len(ids),
+        float(np.mean(lead > 0)),
+        float(np.mean(lead == 0)),
+        float(np.mean(lead < 0)),
+        [
+            Example(word, *values)
+            for word, values in zip(words, np.vstack([shares[:, order], as_far]).T.tolist(), strict=True)
+        ],
+    )

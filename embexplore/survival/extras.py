@@ -1,0 +1,81 @@
+"""The measures of neighbourhoods that a study adds on request. None needs a words × words array."""
+
+import numpy as np
+
+from embexplore.arrays import Float64, Ids
+from embexplore.feedback import progress
+from embexplore.metrics import RIVALS, directions_of
+from embexplore.parallel import spans
+from embexplore.rows import Rows
+from embexplore.search.hits import NO_ROW
+from embexplore.search.ranking import UNRANKED, Ranking
+from embexplore.survival.sweep import Sweep, shared_share
+
+MEASURES = ("trustworthiness", "continuity", "rnx", "stress", "hubness", "position")
+POSITION_BANDS = 5
+_RNX_SIZES = (1, 2, 5, 10, 20, 50, 100)
+
+
+def rank_quality(rows: Rows, queries: Ids, lists: Ids, own_lists: Ids) -> Float64:
+    """Venna and Kaski's measure (metric, query), from the ranks in `rows` of another space's `lists`.
+
+    With the original rows and the reduced lists it is trustworthiness; the other way round, continuity.
+    `own_lists` are the neighbours in `rows`, which cost nothing. Both are (metric, query, k).
+    """
+    k = lists.shape[2]
+    excess = np.zeros(lists.shape[:2])
+    with progress("Ranking", len(queries)) as advance:
+        for span in spans(len(queries), 256):
+            points = rows[queries[span]].astype(np.float64)
+            estimates = rows.estimate_cosines(directions_of(points))
+            for index, point, estimate in zip(range(span.start, span.stop), points, estimates, strict=True):
+                for which, metric in enumerate(RIVALS):
+                    strangers = [
+                        row for row in lists[which, index].tolist() if row not in own_lists[which, index]
+                    ]
+                    ids = np.array([row for row in strangers if row != NO_ROW], np.int64)
+                    ranks = np.full(len(strangers), UNRANKED)
+                    if len(ids) and (point.any() or not metric.needs_direction):
+                        ranking = Ranking.by_metric(rows, metric, point, estimate, queries[index : index + 1])
+                        ranks[: len(ids)] = ranking.ranks_of(ids)
+                    # A word that has lost its angle ranks last.
+                    excess[which, index] = (np.where(ranks == UNRANKED, rows.count - 1, ranks) - k).sum()
+                advance(1)
+    return np.asarray(1.0 - 2.0 * excess / (k * (2 * rows.count - 3 * k - 1)))
+
+
+def rnx_sizes(word_count: int) -> list[int]:
+    return [size for size in _RNX_SIZES if size < word_count // 2]
+
+
+def rnx_curve(before: Ids, after: Ids, word_count: int) -> Float64:
+    """(metric, size, query): neighbours kept at each size, rescaled so that chance is 0 and all is 1."""
+    others = word_count - 1
+    curve = [
+        (others * shared_share(before[..., :size], after[..., :size]) - size) / (others - size)
+        for size in rnx_sizes(word_count)
+    ]
+    return np.stack(curve, axis=1)
+
+
+def hubness(sweep: Sweep, word_count: int, k: int) -> Float64:
+    """(space, metric): the skewness of how many lists each word is in.
+
+    Every word is a query, because counts over a sample are skewed by their scarcity alone.
+    """
+    counts = np.zeros((len(sweep), len(RIVALS), word_count), np.int32)
+    for _, found in sweep.neighbors(np.arange(word_count), k):
+        for tally, ids in zip(counts.reshape(-1, word_count), np.concatenate(found), strict=True):
+            np.add.at(tally, ids[ids != NO_ROW], 1)
+    return np.array([[_skewness(tally) for tally in space] for space in counts])
+
+
+def _skewness(values: Ids) -> float:
+    offsets = values - values.mean()
+    spread = float(np.mean(offsets**2))
+    return float(np.mean(offsets**3)) / spread**1.5 if spread else 0.0
+
+
+def position_bands(word_count: int) -> list[range]:
+    edges = np.linspace(0, word_count, POSITION_BANDS + 1).astype(int).tolist()
+    return list(map(range, edges[:-1], edges[1:]))

@@ -1,0 +1,60 @@
+"""What survives of each metric over random pairs of words."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from embexplore.arrays import Float32, Float64, Ids
+from embexplore.metrics import COSINE, EUCLIDEAN, degrees_of, lengths_of
+from embexplore.parallel import in_parallel
+from embexplore.survival.statistics import spearman
+from embexplore.survival.sweep import Sweep
+
+
+class PairValues(NamedTuple):
+    """One batch of pairs in one space."""
+
+    angles: Float64
+    distances: Float64
+    distances_from_lengths: Float64  # With each pair's own lengths, at another pair's angle.
+
+    @classmethod
+    def of(cls, first: Float32, second: Float32) -> "PairValues":
+        a, b = first.astype(np.float64), second.astype(np.float64)
+        cosines = np.nan_to_num(COSINE.keys(a, b))  # A word reduced to zero counts as unrelated.
+        shuffled = EUCLIDEAN.keys_at(np.roll(cosines, 1), lengths_of(a), lengths_of(b)).astype(np.float64)
+        return cls(degrees_of(cosines), EUCLIDEAN.scores(EUCLIDEAN.keys(a, b)), EUCLIDEAN.scores(shuffled))
+
+
+def pair_values(sweep: Sweep, pairs: Ids) -> list[list[PairValues]]:
+    """For each space and each batch of `pairs` (2, batch, pair)."""
+
+    def measure(batch: Ids) -> list[PairValues]:
+        return list(map(PairValues.of, sweep.vectors(batch[0]), sweep.vectors(batch[1])))
+
+    by_batch = in_parallel(measure, list(pairs.swapaxes(0, 1)))
+    return [list(batches) for batches in zip(*by_batch, strict=True)]
+
+
+def correlations(before: list[PairValues], after: list[PairValues]) -> Float64:
+    """(3, batch): cosine's, Euclidean distance's, and what distance would get from lengths alone."""
+    return np.array(
+        [
+            (
+                spearman(a.angles, b.angles),
+                spearman(a.distances, b.distances),
+                spearman(a.distances, b.distances_from_lengths),
+            )
+            for a, b in zip(before, after, strict=True)
+        ]
+    ).T
+
+
+def stress(before: list[PairValues], after: list[PairValues]) -> Float64:
+    """For angles and for distances: the relative error that is left after the best uniform scaling."""
+    values = []
+    for field in range(2):
+        old, new = (np.concatenate([batch[field] for batch in side]) for side in (before, after))
+        scale = old @ new / (new @ new) if new.any() else 0.0
+        values.append(np.linalg.norm(old - scale * new) / np.linalg.norm(old) if old.any() else 0.0)
+    return np.array(values)

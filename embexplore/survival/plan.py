@@ -1,0 +1,102 @@
+"""Which reductions a study runs, grouped so that those of one fit share a pass."""
+
+from collections.abc import Iterator, Sequence
+from numbers import Integral
+from typing import Any, NamedTuple
+
+from embexplore.checks import check_dims, one_of
+from embexplore.errors import OptionError
+from embexplore.projection import check_rescale
+from embexplore.reduction import METHODS, projected_rows
+from embexplore.rows import Rows
+from embexplore.space import Space
+from embexplore.survival.sweep import Sweep
+
+DEFAULT_METHODS = ("svd", "pca", "random")
+RANDOM_SEEDS = 5
+SHORTENING, CENTRING = "shortening", "centring"
+_LADDER = (2, 5, 10, 25, 50, 100, 200, 400, 800, 1600, 3200)
+
+
+class Setting(NamedTuple):
+    method: str
+    dims: int
+    rescale: str | None = None
+    control: str | None = None  # The cause that this row isolates.
+
+
+class Trial(NamedTuple):
+    """Spaces that one pass can search. A random projection takes `parts` trials, one for each seed."""
+
+    settings: list[Setting]
+    members: Sequence[Rows]
+    sweep: Sweep
+    part: int = 0
+    parts: int = 1
+
+
+def ladder(width: int) -> list[int]:
+    """For 300 dimensions: 2, 5, 10, 25, 50, 100, 150, 200, 300."""
+    widths = {step for step in _LADDER if step <= 0.4 * width} | {2, width // 2, 2 * width // 3, width}
+    return sorted(dims for dims in widths if min(2, width - 1) <= dims <= width and dims)
+
+
+class Plan:
+    def __init__(
+        self, space: Space, method: Any, dims: int | Sequence[int] | None, rescale: str | None, seed: int
+    ) -> None:
+        self._space = space
+        self._seed = seed
+        check_rescale(rescale)
+        asked = (
+            ladder(space.dims) if dims is None else [dims] if isinstance(dims, Integral | int | str) else dims
+        )
+        widths = sorted({check_dims(width, space.dims) for width in asked})
+        methods = (
+            DEFAULT_METHODS if method is None else method if isinstance(method, list | tuple) else [method]
+        )
+        if not widths or not methods:
+            raise OptionError(
+                "is empty: give at least one, or leave it out.", option="method" if widths else "dims"
+            )
+
+        self._families: dict[str, tuple[Any, list[Setting]]] = {}
+        for one in methods:
+            name = one_of("method", one, METHODS) if isinstance(one, str) else type(one).__name__
+            while name in self._families and self._families[name][0] is not one and not isinstance(one, str):
+                name += "'"
+            self._families[name] = one, [Setting(name, width, rescale) for width in widths]
+        if method is None and rescale is None:
+            self._add_controls([width for width in widths if width < space.dims])
+
+    def _add_controls(self, narrower: list[int]) -> None:
+        self._families["svd"][1].extend(
+            Setting("svd+rescale", width, "original", SHORTENING) for width in narrower
+        )
+        self._families["pca"][1][len(narrower) :] = [Setting("pca", self._space.dims, control=CENTRING)]
+
+    def __len__(self) -> int:
+        return sum(
+            RANDOM_SEEDS if name == "random" else 1 if isinstance(method, str) else len(settings)
+            for name, (method, settings) in self._families.items()
+        )
+
+    def __iter__(self) -> Iterator[Trial]:
+        rows = self._space.rows
+        for name, (method, settings) in self._families.items():
+            if not isinstance(method, str):
+                for setting in settings:
+                    after = self._space.reduce(
+                        setting.dims, method, seed=self._seed, rescale=setting.rescale
+                    ).rows
+                    yield Trial([setting], [after], Sweep(after))
+                continue
+            parts = RANDOM_SEEDS if name == "random" else 1
+            for part in range(parts):
+                seed = (self._seed + part) % 2**32
+                members = [
+                    projected_rows(rows, s.dims, method, seed=seed, rescale=s.rescale) for s in settings
+                ]
+                yield Trial(
+                    settings, members, Sweep(rows, [member.projection for member in members]), part, parts
+                )

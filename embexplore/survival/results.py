@@ -1,0 +1,158 @@
+"""What a study found."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from embexplore.arrays import Float64, Ids
+from embexplore.display.blocks import Block, Paragraph, heading
+from embexplore.result import Record, Result
+from embexplore.survival.extras import position_bands, rnx_sizes
+from embexplore.survival.statistics import Contest
+from embexplore.survival.tables import study_tables
+from embexplore.survival.verdict import verdict_paragraphs
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, eq=False)
+class StudyRow:
+    """One reduction at one width."""
+
+    method: str  # Also "svd+rescale" for the shortening control, and "against" for a second model.
+    dims: int
+    rescale: str | None
+    control: str | None  # "shortening" or "centring" where the row isolates that cause
+    neighbors_kept: Contest
+    pair_correlation: Contest
+    lengths_alone: float  # Euclidean pair correlation with the directions shuffled.
+    agreement: float  # The share of neighbours that both metrics pick, after.
+    # By measure, then by metric: a number, or a list that follows `Study.rnx_sizes` or `Study.position_bands`.
+    extras: dict[str, dict[str, Any]]
+    by_word: Float64 = field(repr=False)  # (3, query): kept by cosine, kept by distance, agreement
+
+    def to_dict(self) -> Record:
+        return {
+            "method": self.method,
+            "dims": self.dims,
+            "rescale": self.rescale,
+            "control": self.control,
+            "neighbors_kept": asdict(self.neighbors_kept),
+            "pair_correlation": asdict(self.pair_correlation) | {"lengths_alone": self.lengths_alone},
+            "agreement": self.agreement,
+            **self.extras,
+        }
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Study(Result):
+    name: str
+    against: str | None
+    words: int
+    dims: int
+    k: int
+    within: int
+    seed: int
+    sampling: str  # "random", "all" or "listed"
+    equal_lengths: bool
+    lengths_alone: float  # As in a row, for the original lengths.
+    measures: tuple[str, ...]
+    results: list[StudyRow]
+    query_words: list[str]
+    query_ids: Ids
+    agreement_by_word: Float64  # in the original space
+    hubness: dict[str, float] | None  # in the original space
+
+    @property
+    def agreement(self) -> float:
+        """The share of neighbours that both metrics pick, in the original space."""
+        return float(self.agreement_by_word.mean())
+
+    @property
+    def by_method(self) -> dict[str, list[StudyRow]]:
+        methods = dict.fromkeys(row.method for row in self.results)
+        return {method: [row for row in self.results if row.method == method] for method in methods}
+
+    @property
+    def rnx_sizes(self) -> list[int]:
+        return rnx_sizes(self.words)
+
+    @property
+    def position_bands(self) -> list[range]:
+        return position_bands(self.words)
+
+    @property
+    def verdict(self) -> str:
+        return "\n\n".join(verdict_paragraphs(self))
+
+    def plot(self) -> Figure:
+        """The survival curves."""
+        from embexplore.plots.survival import study_figure
+
+        return study_figure(self)
+
+    def to_dict(self) -> Record:
+        settings = (
+            "name",
+            "against",
+            "words",
+            "dims",
+            "k",
+            "within",
+            "seed",
+            "sampling",
+            "agreement",
+            "hubness",
+        )
+        record = {"verdict": self.verdict, **{name: getattr(self, name) for name in settings}}
+        record |= {"queries": len(self.query_words), "lengths_alone": self.lengths_alone}
+        if "rnx" in self.measures:
+            record["rnx_sizes"] = self.rnx_sizes
+        if "position" in self.measures:
+            record["position_bands"] = [[band.start, band.stop] for band in self.position_bands]
+        return record | {"rows": [row.to_dict() for row in self.results]}
+
+    def rows(self) -> list[Record]:
+        labels = {"rnx": self.rnx_sizes, "position": [band.start for band in self.position_bands]}
+
+        def flattened(row: StudyRow) -> Iterator[tuple[str, Any]]:
+            for name, value in row.to_dict().items():
+                for key, cell in value.items() if isinstance(value, dict) else [("", value)]:
+                    column = f"{name}_{key}" if key else name
+                    if isinstance(cell, list):
+                        yield from zip((f"{column}_{label}" for label in labels[name]), cell, strict=True)
+                    else:
+                        yield column, cell
+
+        return [dict(flattened(row)) for row in self.results]
+
+    def word_rows(self) -> Iterator[Record]:
+        """One row for each reduction and query word."""
+        words = list(
+            zip(self.query_words, self.query_ids.tolist(), self.agreement_by_word.tolist(), strict=True)
+        )
+        for result in self.results:
+            for (word, row, before), (cosine, euclidean, after) in zip(
+                words, result.by_word.T.tolist(), strict=True
+            ):
+                yield {
+                    "word": word,
+                    "row": row,
+                    "method": result.method,
+                    "dims": result.dims,
+                    "cosine_kept": cosine,
+                    "euclidean_kept": euclidean,
+                    "agreement_before": before,
+                    "agreement_after": after,
+                }
+
+    def tables(self) -> list[Block]:
+        """All that follows the verdict."""
+        return study_tables(self)
+
+    def blocks(self) -> list[Block]:
+        first, *rest = verdict_paragraphs(self)
+        return [heading(first), *map(Paragraph, rest), *self.tables()]

@@ -1,0 +1,164 @@
+"""How small can these vectors go? Searches on one sample of words, and judges on another."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from numbers import Real
+
+import numpy as np
+
+from embexplore.arrays import Ids
+from embexplore.checks import one_of, whole_number
+from embexplore.errors import OptionError
+from embexplore.feedback import progress
+from embexplore.metrics import RIVALS
+from embexplore.precision import DTYPES, bytes_per_word
+from embexplore.reduction import METHODS, projected_rows
+from embexplore.space import Space
+from embexplore.survival.advice import Advice, Option, Recipe
+from embexplore.survival.sampling import DEFAULT_SAMPLE, FEWEST_SAMPLED, Sampler
+from embexplore.survival.statistics import Interval, mean_interval
+from embexplore.survival.sweep import Sweep, shared_share
+
+
+def shrink(
+    space: Space,
+    *,
+    keep: float | None = None,
+    size: float | None = None,
+    method: str | None = None,
+    metric: str | None = None,
+    dtype: str | Sequence[str] | None = None,
+    rescale: str | None = None,
+    k: int = 10,
+    sample: int = DEFAULT_SAMPLE,
+    seed: int = 0,
+) -> Advice:
+    """The fewest dimensions that `keep` a share of neighbours, or the best that fits a share of the float32 `size`.
+
+    Neighbours must be kept under both metrics, or under `metric`. `dtype` (one or several) limits the choice: by
+    default float32 for `keep`, and any for `size`. The other precisions are still measured and listed.
+    """
+    if (keep is None) == (size is None):
+        raise OptionError("Give either keep (a share of the neighbours) or size (a share of the bytes).")
+    for name, share in (("keep", keep), ("size", size)):
+        if share is not None and not (isinstance(share, Real) and 0 < float(share) <= 1):
+            raise OptionError(f"is {share!r}: give a share above 0 and at most 1, such as 0.9.", option=name)
+    allowed = [dtype] if isinstance(dtype, str) else dtype or (DTYPES if keep is None else DTYPES[:1])
+    allowed = [one_of("dtype", one, DTYPES) for one in allowed]
+    names = [rival.name for rival in RIVALS]
+    metrics = names if metric is None else [one_of("metric", metric, names)]
+    methods = METHODS if method is None else [one_of("method", method, METHODS)]
+
+    k = whole_number("k", k, 1)
+    sampler = Sampler(space, seed, k)
+    drawn = sampler.words(2 * whole_number("sample", sample, FEWEST_SAMPLED))
+    with progress("Trying sizes", None):
+        search, judge = (
+            _Panel(space, np.sort(ids), len(sampler.population), k, metrics, rescale, seed)
+            for ids in np.array_split(drawn, 2)
+        )
+        if keep is not None:
+            options = _options_that_keep(keep, methods, space.dims, search, judge)
+        else:
+            assert size is not None
+            options = _options_that_fit(size, methods, space.dims, search, judge)
+
+    choice = next((one for one in options if one.meets_target and one.recipe.dtype in allowed), None)
+    chosen = None if choice is None else space
+    if choice is not None and choice.recipe.method is not None:
+        chosen = space.reduce(choice.recipe.dims, choice.recipe.method, seed=seed, rescale=rescale)
+    return Advice(
+        keep, size, metrics, allowed, k, len(judge.ids), len(space), space.dims, options, choice, chosen
+    )
+
+
+class _Panel:
+    """Query words that measure recipes."""
+
+    def __init__(
+        self,
+        space: Space,
+        ids: Ids,
+        population: int,
+        k: int,
+        metrics: list[str],
+        rescale: str | None,
+        seed: int,
+    ) -> None:
+        self.ids = ids
+        self._rows, self._population, self._k = space.rows, population, k
+        self._metrics, self._rescale, self._seed = metrics, rescale, seed
+        (self._before,) = Sweep(space.rows).all_neighbors(ids, k)
+        self._measured: dict[Recipe, dict[str, Interval]] = {}
+
+    def kept(self, recipe: Recipe) -> dict[str, Interval]:
+        if recipe not in self._measured:
+            projections = []
+            if recipe.method is not None:
+                rows = projected_rows(
+                    self._rows, recipe.dims, recipe.method, seed=self._seed, rescale=self._rescale
+                )
+                projections.append(rows.projection)
+            (after,) = Sweep(self._rows, projections, recipe.dtype).all_neighbors(self.ids, self._k)
+            intervals = [
+                mean_interval(shares, self._population) for shares in shared_share(self._before, after)
+            ]
+            # A sample with no loss has no variance, but proves only so much: the rule of three.
+            least_margin = 3 / (len(self.ids) * self._k)
+            self._measured[recipe] = {
+                metric.name: Interval(mean, max(margin, least_margin))
+                for metric, (mean, margin) in zip(RIVALS, intervals, strict=True)
+            }
+        return self._measured[recipe]
+
+    def assured(self, recipe: Recipe) -> float:
+        """The lower 95% bound of neighbours kept, under the metric that keeps fewer."""
+        return min(self.kept(recipe)[metric].low for metric in self._metrics)
+
+    def option(self, recipe: Recipe, meets_target: bool) -> Option:
+        return Option(recipe, self.kept(recipe), meets_target)
+
+
+def _options_that_keep(
+    keep: float, methods: Sequence[str], width: int, search: _Panel, judge: _Panel
+) -> list[Option]:
+    """For each precision, the fewest dimensions that pass and the full width; smallest first."""
+    fewest, best = width, None
+    for method in methods:
+
+        def passes(dims: int, method: str = method) -> bool:
+            return search.assured(Recipe(dims, method, "float32")) >= keep
+
+        # A method that fails just below the best width so far cannot improve on it.
+        if fewest > 1 and passes(fewest - 1):
+            fewest, best = bisect_left(range(fewest - 1), True, lo=1, key=passes) if fewest > 2 else 1, method
+
+    recipes = [Recipe(width, None, dtype) for dtype in DTYPES[1:]]
+    for dtype in DTYPES:
+        widths = sorted({min(width - 1, fewest + 2**power - 1) for power in range(width.bit_length() + 1)})
+        tries = [Recipe(dims, best or methods[0], dtype) for dims in widths if dims]
+        if dtype == DTYPES[0] or (best and judge.assured(Recipe(width, None, dtype)) >= keep):
+            # The judge's words had no part in the search. Widen until they agree; the last try shows how near it got.
+            recipes += (
+                [next((recipe for recipe in tries if judge.assured(recipe) >= keep), *tries[-1:])]
+                if tries
+                else []
+            )
+    options = [judge.option(recipe, judge.assured(recipe) >= keep) for recipe in recipes]
+    return sorted(options, key=lambda option: (not option.meets_target, option.recipe.bytes_per_word))
+
+
+def _options_that_fit(
+    size: float, methods: Sequence[str], width: int, search: _Panel, judge: _Panel
+) -> list[Option]:
+    """For each precision, the widest that fits under its best method; best first."""
+    budget = size * bytes_per_word(width, "float32") + 1e-9
+    recipes = []
+    for dtype in DTYPES:
+        if fitting := [dims for dims in range(1, width + 1) if bytes_per_word(dims, dtype) <= budget]:
+            ways: Sequence[str | None] = [None] if fitting[-1] == width else methods
+            recipes.append(max((Recipe(fitting[-1], way, dtype) for way in ways), key=search.assured))
+    if not recipes:
+        raise OptionError(f"is {size!r}, which leaves no room for one dimension: allow more.", option="size")
+    recipes.sort(key=lambda recipe: (-search.assured(recipe), recipe.bytes_per_word))
+    return [judge.option(recipe, meets_target=True) for recipe in recipes]

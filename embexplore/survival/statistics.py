@@ -1,0 +1,85 @@
+"""Intervals, rank correlation, and the rule that names a winner."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from embexplore.arrays import Float64
+
+SMALLEST_WIN = 0.005
+DESTROYED_BELOW = 0.05
+
+
+class Interval(NamedTuple):
+    mean: float
+    margin: float
+
+    @property
+    def low(self) -> float:
+        return self.mean - self.margin
+
+    @property
+    def high(self) -> float:
+        return self.mean + self.margin
+
+
+def mean_interval(values: Float64, population: int | None = None) -> Interval:
+    """The 95% t interval. Give `population` where the values were drawn from it without replacement."""
+    from scipy.special import stdtrit
+
+    count = len(values)
+    correction = 1.0 if population is None else max(0.0, 1.0 - count / population)
+    error = np.sqrt(values.var(ddof=1) / count * correction)
+    return Interval(float(values.mean()), float(stdtrit(count - 1, 0.975) * error))
+
+
+def average_ranks(values: Float64) -> Float64:
+    """Ranks from 1. Equal values share the mean of theirs."""
+    _, groups, sizes = np.unique(values, return_inverse=True, return_counts=True)
+    ranks: Float64 = (sizes.cumsum() - (sizes - 1) / 2)[groups]
+    return ranks
+
+
+def spearman(a: Float64, b: Float64) -> float:
+    """0 where either side is constant, since it then orders nothing."""
+    first, second = (average_ranks(values) - (len(values) + 1) / 2 for values in (a, b))
+    scale = np.sqrt((first @ first) * (second @ second))
+    return float(first @ second / scale) if scale else 0.0
+
+
+@dataclass(frozen=True)
+class Contest:
+    """One measure under both metrics. `low` to `high` is the 95% interval of cosine minus Euclidean."""
+
+    cosine: float
+    euclidean: float
+    difference: float
+    low: float
+    high: float
+    winner: str  # "angles", "distances" or "neither"
+    cosine_margin: float  # Half the width of each metric's own 95% interval.
+    euclidean_margin: float
+    destroyed: bool = False
+
+    @classmethod
+    def of(
+        cls, values: Float64, *, population: int | None = None, destroyed_below: float = -np.inf
+    ) -> "Contest":
+        """From paired observations (2, count): cosine's, then Euclidean's."""
+        cosine, euclidean, gap = (mean_interval(row, population) for row in (*values, values[0] - values[1]))
+        destroyed = max(cosine.mean, euclidean.mean) < destroyed_below
+        winner = "neither"
+        if not destroyed and abs(gap.mean) > gap.margin and round(abs(gap.mean), 12) >= SMALLEST_WIN:
+            winner = "angles" if gap.mean > 0 else "distances"
+        return cls(
+            cosine.mean,
+            euclidean.mean,
+            gap.mean,
+            gap.low,
+            gap.high,
+            winner,
+            cosine.margin,
+            euclidean.margin,
+            destroyed,
+        )
