@@ -1,0 +1,3 @@
+from embexplore.cli import main
+
+main()

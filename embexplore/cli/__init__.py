@@ -1,0 +1,97 @@
+"""The ``embexplore`` command. Each subcommand is a module here, imported only when it is run."""
+
+import io
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from embexplore.cli.console import Console
+from embexplore.errors import EmbexploreError, OptionError
+from embexplore.feedback import listening
+from embexplore.text import visible
+
+COMMANDS = (
+    "compare",
+    "near",
+    "pair",
+    "odd",
+    "study",
+    "examples",
+    "evaluate",
+    "reduce",
+    "plot",
+    "serve",
+    "info",
+    "models",
+    "cache",
+)
+_INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Every mistake ends as one line."""
+        try:
+            with listening(Console()):
+                return super().invoke(ctx)
+        except click.exceptions.NoArgsIsHelpError:
+            raise
+        except click.UsageError as error:
+            advice = f"See '{(error.ctx or ctx).command_path} --help'."
+            raise _failure(f"{error.format_message()} {advice}", error.exit_code) from None
+        except OptionError as error:
+            raise _failure(_with_flag(error), click.UsageError.exit_code) from None
+        except EmbexploreError as error:
+            raise _failure(str(error)) from None
+        except MemoryError:
+            raise _failure("Out of memory: use --limit to load fewer words, or ask for less.") from None
+        except BrokenPipeError:
+            raise  # click ends quietly, as a reader like `head` expects.
+        except OSError as error:
+            raise _failure(f"{error.filename or 'Cannot go on'}: {error.strerror or error}.") from None
+        except KeyboardInterrupt:
+            raise _failure("Interrupted.", _INTERRUPTED) from None
+
+
+def _failure(message: str, exit_code: int = 1) -> click.ClickException:
+    failure = click.ClickException(visible(" ".join(message.split("\n"))))
+    failure.exit_code = exit_code  # type: ignore[misc]
+    return failure
+
+
+def _with_flag(error: OptionError) -> str:
+    """The library names a keyword argument, where the user typed an option."""
+    if not error.option:
+        return str(error)
+    dashes = "-" if len(error.option) == 1 else "--"
+    return dashes + error.option.replace("_", "-") + str(error).removeprefix(error.option)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="embexplore")
+def cli() -> None:
+    """Explore word vectors: nearest words by cosine (the angle between two vectors) and by Euclidean distance
+    (the gap between their tips), before and after reducing the dimensions.
+
+    \b
+    Start with:
+      embexplore compare mouse
+      embexplore compare rato -m cbow_s300.txt --plot rato.png
+      embexplore study
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Files and pipes get UTF-8 everywhere. A terminal keeps its own encoding.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+    cli(prog_name="embexplore")

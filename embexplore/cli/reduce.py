@@ -1,0 +1,153 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from embexplore import writing
+from embexplore.cli import options as shared
+from embexplore.cli.output import emit_blocks, emit_csv, emit_json
+from embexplore.display.blocks import Block, Paragraph
+from embexplore.errors import OptionError
+from embexplore.precision import DTYPES
+from embexplore.result import Record
+from embexplore.space import Space
+from embexplore.survival.advice import Advice
+from embexplore.survival.shrink import shrink
+from embexplore.text import byte_size, counted, listing, quote
+from embexplore.writing.atomic import writable_path
+
+
+def _share(_context: click.Context, option: click.Parameter, text: str | None) -> float | None:
+    if text is None:
+        return None
+    try:
+        share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        share = 0.0
+    if not 0 < share <= 1:
+        raise OptionError(
+            f"is {quote(text)}: give a share up to 100%, such as 0.5 or 50%.", option=option.name or ""
+        )
+    return share
+
+
+@click.command("reduce")
+@shared.path_option(
+    "-o", "--output", help="Where to write: .txt, .vec, .bin, .kv, .npz, .safetensors, .csv or .tsv."
+)
+@click.option(
+    "--keep",
+    callback=_share,
+    metavar="SHARE",
+    help="The fewest dimensions that keep this share of neighbours.",
+)
+@click.option(
+    "--size", callback=_share, metavar="SHARE", help="The best that fits this share of the float32 size."
+)
+@click.option(
+    "--metric", type=click.Choice(["cosine", "euclidean"]), help="The one that counts. Default: both."
+)
+@click.option(
+    "--dtype", type=click.Choice(DTYPES), help="Default: float32, or with --size the best the file can hold."
+)
+@shared.path_option("--save-projection", help="Also store the fitted map, as an .npz of plain arrays.")
+@click.option("--force", is_flag=True, help="Replace files that exist.")
+@shared.k_option
+@click.option(
+    "--sample",
+    type=int,
+    default=2000,
+    metavar="N",
+    help="Words to search on, and as many to judge on. Default: 2000.",
+)
+@shared.reduction_options(by_default=False)
+@shared.model_options
+@shared.format_option
+def command(
+    output: str | None, save_projection: str | None, force: bool, output_format: str, **options: Any
+) -> None:
+    """Write smaller vectors, or ask how small they can go.
+
+    With --keep or --size it prints the trade-off, and without -o it only advises. With none of --dims, --keep and
+    --size it converts. Without --method, --keep and --size try them all.
+
+    \b
+    Examples:
+      embexplore reduce -m glove.txt --keep 0.9
+      embexplore reduce -m glove.txt --size 50% -o half.safetensors
+      embexplore reduce -m glove.txt --dims 100 -o small.bin --save-projection map.npz
+    """
+    goals = [f"--{name}" for name in ("dims", "keep", "size") if options[name] is not None]
+    if len(goals) > 1:
+        raise click.UsageError(f"{listing(goals)} each set the width: give one of them.")
+    advising = bool(goals) and options["dims"] is None
+    if not (advising or output or save_projection):
+        raise click.UsageError("Give -o FILE to write vectors, or --keep or --size for advice.")
+    _check_targets(output, save_projection, options["dtype"], force)
+
+    advice = _advise(options, output) if advising else None
+    space = advice.space if advice else shared.final_space(options)
+    dtype = advice.choice.recipe.dtype if advice and advice.choice else options["dtype"] or "float32"
+    files: list[Path] = []
+    if space is not None and save_projection is not None:
+        space.save_projection(save_projection, force=force)
+        files.append(Path(save_projection).expanduser())
+    if space is not None and output is not None:
+        files = [*space.save(output, dtype=dtype, force=force), *files]
+
+    _report(advice, _written(space, dtype, files) if space is not None and files else {}, output_format)
+    if advice and space is None and (output or save_projection):
+        raise click.ClickException("No file was written: ask for less, or try another --dtype or --method.")
+
+
+def _check_targets(output: str | None, projection: str | None, dtype: str | None, force: bool) -> None:
+    if output is not None:
+        writing.check_target(output, dtype=dtype, force=force)
+    if projection is not None:
+        target = writable_path(projection, force=force)
+        if output is not None and target.resolve() == Path(output).expanduser().resolve():
+            raise click.UsageError(f"-o and --save-projection both name {quote(output)}: give two files.")
+
+
+def _advise(options: shared.Options, output: str | None) -> Advice:
+    settings = {
+        name: options[name]
+        for name in ("keep", "size", "method", "metric", "dtype", "rescale", "k", "sample", "seed")
+    }
+    if settings["dtype"] is None and settings["size"] is not None and output is not None:
+        settings["dtype"] = writing.dtypes_for(output)
+    return shrink(shared.load_space(options), **settings)
+
+
+def _written(space: Space, dtype: str, files: list[Path]) -> Record:
+    reduction = space.reduction
+    return {
+        "files": [str(path) for path in files],
+        "bytes": sum(path.stat().st_size for path in files),
+        "words": len(space),
+        "dims": space.dims,
+        "dtype": dtype,
+        "method": reduction and reduction.method,
+        "variance_kept": reduction and reduction.variance_kept,
+        "length_kept": reduction and reduction.length_kept,
+    }
+
+
+def _report(advice: Advice | None, written: Record, output_format: str) -> None:
+    if output_format == "json":
+        emit_json((advice.to_dict() if advice else {}) | written)
+    elif output_format == "csv":
+        emit_csv(advice.rows() if advice else [written | {"files": " ".join(written["files"])}])
+    else:
+        blocks: list[Block] = advice.blocks() if advice else []
+        if written:
+            text = (
+                f"Wrote {listing(written['files'])} ({byte_size(written['bytes'])}): "
+                f"{counted(written['words'], 'word')}, {counted(written['dims'], 'dimension')}, {written['dtype']}."
+            )
+            if written["method"]:
+                text += " {method} kept {variance_kept:.0%} of the variance, {length_kept:.0%} of the length.".format(
+                    **written
+                )
+            blocks.append(Paragraph(text))
+        emit_blocks(blocks)
