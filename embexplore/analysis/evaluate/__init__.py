@@ -1,0 +1,5 @@
+"""Scores on human benchmarks."""
+
+from embexplore.analysis.evaluate.evaluation import evaluate
+
+__all__ = ["evaluate"]

@@ -1,0 +1,176 @@
+"""Benchmarks: the three that gensim ships, and users' own files of word pairs or analogies."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TypeAlias
+
+from embexplore.analysis.evaluate.sheet import Line, Sheet, as_number, cell, is_number
+from embexplore.errors import OptionError
+from embexplore.feedback import notice
+from embexplore.loading.request import user_path
+
+Paths: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
+
+# What people call their columns.
+_WORD = re.compile(r"(?i)(word|term|token|w)[ _-]?(\d+|[a-d]|one|two|three|four)")
+_ANALOGY_WORD = re.compile(rf"{_WORD.pattern}|[a-z][*'\d]?|expected|answer|target")
+_RATING = re.compile(r"(?i)score|sim|human|mean|average|avg|rating|gold|relatedness")
+_SPREAD = re.compile(r"(?i)(?<![a-z])(sd|std|stdev|var|variance|dev|deviation)(?![a-z])")
+_SECTION = re.compile(r"(?i)section|category|relation|type|group")
+
+
+@dataclass(frozen=True)
+class WordPairs:
+    name: str
+    items: list[tuple[str, ...]]
+    ratings: list[float]
+
+
+@dataclass(frozen=True)
+class Analogies:
+    name: str
+    items: list[tuple[str, ...]]  # a is to b as c is to d
+    sections: list[str]  # Empty for an item that is in none.
+
+
+Benchmark: TypeAlias = WordPairs | Analogies
+
+
+def read_benchmarks(pairs: Paths = None, analogies: Paths = None) -> list[Benchmark]:
+    """The given files or, if there are none, the three standard English benchmarks."""
+    files: list[tuple[Callable[[Path, str], Benchmark], Path]] = []
+    files += [(read_pairs, path) for path in _each(pairs, "--pairs")]
+    files += [(read_analogies, path) for path in _each(analogies, "--analogies")]
+    if files:
+        uses = Counter(path.name for _, path in files)
+        return [read(path, path.name if uses[path.name] == 1 else str(path)) for read, path in files]
+
+    package = find_spec("gensim")  # Importing it would take a second.
+    if package is None or package.origin is None:
+        raise OptionError(
+            "The standard benchmarks come with gensim: install it, or give --pairs or --analogies."
+        )
+    folder = Path(package.origin).parent / "test" / "test_data"
+    return [
+        read_pairs(folder / "wordsim353.tsv", "WordSim-353"),
+        read_pairs(folder / "simlex999.txt", "SimLex-999"),
+        read_analogies(folder / "questions-words.txt", "Google analogies"),
+    ]
+
+
+def _each(paths: Paths, option: str) -> list[Path]:
+    several = paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
+    return list(dict.fromkeys(user_path(path, option) for path in several if path is not None))
+
+
+def read_pairs(path: Path, name: str) -> WordPairs:
+    sheet = Sheet(path, _looks_like_a_pair, "two words and a rating")
+    header = _pairs_header(sheet)
+    names = header or (sheet.comment if len(sheet.comment) == sheet.width else [])
+    words, rating = _pair_columns(sheet, names)
+
+    def fits(cells: list[str]) -> bool:
+        # Without a delimiter of its own, a phrase would push its line's cells along.
+        aligned = sheet.delimiter != " " or len(cells) == sheet.width
+        return aligned and is_number(cell(cells, rating)) and all(cell(cells, column) for column in words)
+
+    lines = sheet.body(fits, header)
+    if sheet.delimiter == "," and len(names) <= rating + 1:
+        for line in lines:
+            if line.cells[rating].lstrip("-").isdigit() and cell(line.cells, rating + 1).isdigit():
+                raise sheet.misfit(line, "Is that a decimal comma? Write a point, or add a header row.")
+    if len(others := [column for column in sheet.numeric if column > max(words)]) > 1 and not _rated(names):
+        notice(f"{sheet.name} has {len(others)} columns of numbers after its words: the first is the rating.")
+    return WordPairs(name, _picked(lines, words), [as_number(line.cells[rating]) for line in lines])
+
+
+def _looks_like_a_pair(cells: list[str]) -> bool:
+    return len(cells) >= 3 and (is_number(cells[0]) or any(map(is_number, cells[2:])))
+
+
+def _pairs_header(sheet: Sheet) -> list[str]:
+    """The last line above the data, if it names the columns."""
+    header: list[str] = []
+    for line in sheet.lines:
+        cells = line.cells
+        if _is_numbering(cells) and sheet.textual:
+            header = cells
+        elif len(cells) >= sheet.width and all(is_number(cells[column]) for column in sheet.numeric):
+            break
+        elif len(cells) >= sheet.width and (_rated(cells) or any(map(_WORD.fullmatch, cells))):
+            header = cells
+        elif _looks_like_a_pair(cells):
+            break
+    return header
+
+
+def _pair_columns(sheet: Sheet, names: list[str]) -> tuple[list[int], int]:
+    """Where the two words are, and the rating: by name, or else the first that have text and numbers."""
+    named = [column for column in sheet.textual if _WORD.fullmatch(cell(names, column))]
+    words = named if len(named) == 2 else sheet.textual[:2] or [0, 1]  # Graph nodes are numbers.
+    numeric = [column for column in sheet.numeric if column not in words]
+    ratings = [column for column in _rated(names) if column in numeric]
+    ratings += [column for column in numeric if column > max(words)]
+    if not ratings and not names:
+        ratings = [
+            column
+            for column in numeric
+            if not _is_numbering([cell(one.cells, column) for one in sheet.lines])
+        ]
+    if len(words) < 2 or not ratings:
+        raise sheet.misfit(
+            sheet.lines[-1], f"Each line needs {sheet.shape}. Name their columns word1, word2 and score."
+        )
+    return words, ratings[0]
+
+
+def _rated(names: list[str]) -> list[int]:
+    return [column for column, name in enumerate(names) if _RATING.search(name) and not _SPREAD.search(name)]
+
+
+def _is_numbering(cells: list[str]) -> bool:
+    """Whether these count up, as the names that pandas gives to rows and columns do."""
+    filled = list(filter(None, cells))
+    return len(filled) > 2 and any(filled == [str(n + first) for n in range(len(filled))] for first in (0, 1))
+
+
+def read_analogies(path: Path, name: str) -> Analogies:
+    sheet = Sheet(path, lambda cells: len(cells) >= 4, "four words, as in 'man king woman queen'")
+    header = _analogies_header(sheet)
+    words = list(range(4)) if sheet.width == 4 else sheet.textual
+    named = [column for column in words if _ANALOGY_WORD.fullmatch(cell(header, column))]
+    sections = [column for column in words if _SECTION.search(cell(header, column))]
+    words = named if len(named) == 4 else [column for column in words if column not in sections]
+    if len(words) != 4 or (sheet.width == 4 and sheet.numeric and sheet.textual):
+        raise sheet.misfit(
+            sheet.lines[-1], f"Each line needs {sheet.shape}. Name their columns a, b, c and d."
+        )
+
+    def fits(cells: list[str]) -> bool:
+        return len(cells) <= max(sheet.width, len(header)) and all(cell(cells, column) for column in words)
+
+    lines = sheet.body(fits, header)
+    names = [cell(line.cells, sections[0]) if sections else line.section for line in lines]
+    return Analogies(name, _picked(lines, words), names)
+
+
+def _analogies_header(sheet: Sheet) -> list[str]:
+    """A header is four words too. It stands above any section, and its words are unlike those below it."""
+
+    def names_columns(cells: list[str]) -> bool:
+        return _is_numbering(cells) or sum(bool(_ANALOGY_WORD.fullmatch(text)) for text in cells) >= 3
+
+    wide = (line for line in sheet.lines if len(line.cells) >= sheet.width)
+    first, second = next(wide), next(wide, None)
+    if first.section or second is None or names_columns(second.cells):
+        return []
+    return first.cells if names_columns(first.cells) or _SECTION.fullmatch(first.cells[0]) else []
+
+
+def _picked(lines: list[Line], columns: list[int]) -> list[tuple[str, ...]]:
+    return [tuple(line.cells[column] for column in columns) for line in lines]

@@ -1,0 +1,50 @@
+"""Scores on human benchmarks: both metrics, before and after, always on the same items."""
+
+from collections.abc import Sequence
+from itertools import chain, product
+
+from embexplore.analysis.evaluate.benchmarks import Benchmark, Paths, WordPairs, read_benchmarks
+from embexplore.analysis.evaluate.matching import find_words
+from embexplore.analysis.evaluate.scores import Evaluation
+from embexplore.analysis.evaluate.trials import AnalogyTrial, PairTrial
+from embexplore.feedback import notice, progress
+from embexplore.metrics import RIVALS
+from embexplore.pairing import Pairing, pair_up
+from embexplore.space import Space
+from embexplore.text import listing
+
+
+def evaluate(
+    space: Space, reduced: Space | Pairing | None = None, *, pairs: Paths = None, analogies: Paths = None
+) -> Evaluation:
+    """Score `space`, and `reduced` too, under cosine and Euclidean distance.
+
+    `pairs` names one or more files of two words and a rating, and `analogies` files of four words a line.
+    Without either, the benchmarks are WordSim-353, SimLex-999 and the Google analogies.
+    """
+    return evaluate_on(read_benchmarks(pairs, analogies), space, reduced)
+
+
+def evaluate_on(benchmarks: Sequence[Benchmark], space: Space, reduced: Space | Pairing | None) -> Evaluation:
+    pairing = pair_up(space, space if reduced is None else reduced)
+    spaces = {"original": pairing.before} | ({} if reduced is None else {"reduced": pairing.after})
+    found = find_words(list(spaces.values()), chain.from_iterable(chain(*(one.items for one in benchmarks))))
+    trials = [
+        PairTrial(one, found) if isinstance(one, WordPairs) else AnalogyTrial(one, found)
+        for one in benchmarks
+    ]
+    if thin := [trial.name for trial in trials if 2 * len(trial.items) < trial.total]:
+        notice(
+            f"The vocabulary covers under half of {listing(thin)}, so those scores may mislead. "
+            "Load more words, or give benchmarks in the model's language with --pairs and --analogies."
+        )
+
+    scores = []
+    runs = list(product(trials, spaces.items(), RIVALS))
+    with progress("Evaluating", sum(isinstance(trial, AnalogyTrial) for trial, _, _ in runs)) as advance:
+        for trial, (role, one), metric in runs:
+            scores.append(trial.score(role, one, metric))
+            advance(isinstance(trial, AnalogyTrial))  # Pairs take no time.
+    return Evaluation(
+        tuple(scores), (f"{space.name} ({space.title})",) if reduced is None else pairing.headings
+    )
