@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from embexplore.display.blocks import Block, Layouts, Span, Table, footnote, heading, number
+from embexplore.display.blocks import Block, Layouts, Line, Span, Table, footnote, heading, number
 from embexplore.metrics import (
     COSINE,
     DOT,

@@ -1,0 +1,252 @@
+import numpy as np
+import pandas as pd
+import pytest
+from reference import brute_force, kept_by_word, neighbor_lists, space_of, wordlike_matrix
+from scipy import optimize, stats
+from scipy.spatial.distance import pdist
+from sklearn.decomposition import PCA
+from sklearn.manifold import trustworthiness
+
+import embexplore as ee
+from embexplore.survival.plan import ladder
+from embexplore.survival.sampling import Sampler
+from embexplore.survival.statistics import Contest, spearman
+
+METRICS = ("cosine", "euclidean")
+MATRIX = wordlike_matrix(count=300)
+
+
+@pytest.fixture(scope="module")
+def space():
+    return space_of(MATRIX)
+
+
+@pytest.fixture(scope="module")
+def small(space):
+    return space.reduce(6)
+
+
+@pytest.fixture(scope="module")
+def census(space):
+    return ee.study(space, dims=[3, 6], method="svd", sample="all", measures="all")
+
+
+def unit(matrix):
+    return matrix / np.linalg.norm(matrix.astype(np.float64), axis=1, keepdims=True)
+
+
+def test_every_default_row_keeps_what_brute_force_keeps(space):
+    result = ee.study(space, dims=[4, 12], sample=50, within=15, seed=3)
+    assert [(row.method, row.dims) for row in result.results] == [
+        *[(method, dims) for method in ("svd", "svd+rescale", "pca") for dims in (4, 12)],
+        *[("pca", 24), ("random", 4), ("random", 12)],
+    ]
+    for row in result.results[:-2]:
+        after = space.reduce(row.dims, row.method.partition("+")[0], rescale=row.rescale).vectors
+        cosine, euclidean = (kept_by_word(MATRIX, after, m, 10, 15, result.query_ids) for m in METRICS)
+        kept = row.neighbors_kept
+        assert (kept.cosine, kept.euclidean) == pytest.approx((cosine.mean(), euclidean.mean()))
+        error = stats.sem(cosine - euclidean) * np.sqrt(1 - 50 / 300)
+        assert (kept.low, kept.high) == pytest.approx(
+            stats.t.interval(0.95, 49, (cosine - euclidean).mean(), error)
+        )
+
+
+def test_random_is_judged_over_five_seeds_with_fresh_words(space):
+    (row,) = ee.study(space, dims=8, method="random", sample=100, seed=2).results
+    drawn = Sampler(space, 2, 10).words(100)
+    gaps = []
+    for part in range(5):
+        after = space.reduce(8, "random", seed=2 + part).vectors
+        cosine, euclidean = (kept_by_word(MATRIX, after, m, 10, queries=drawn[part::5]) for m in METRICS)
+        gaps.append((cosine - euclidean).mean())
+    expected = stats.t.interval(0.95, 4, np.mean(gaps), stats.sem(gaps))
+    assert (row.neighbors_kept.low, row.neighbors_kept.high) == pytest.approx(expected)
+
+
+def test_pair_measures_equal_scipy_on_the_same_pairs(space, small, census):
+    first, second = Sampler(space, 0, 10).pairs()
+    assert (first != second).all()
+
+    def values(matrix, metric):
+        a, b = matrix.astype(np.float64)[first], matrix.astype(np.float64)[second]
+        if metric == "euclidean":
+            return np.linalg.norm(a - b, axis=2)
+        return np.arccos((a * b).sum(axis=2) / np.linalg.norm(a, axis=2) / np.linalg.norm(b, axis=2))
+
+    row, batches = census.results[1], {}
+    for metric in METRICS:
+        old, new = values(MATRIX, metric), values(small.vectors, metric)
+        batches[metric] = np.array([stats.spearmanr(*pair).statistic for pair in zip(old, new, strict=True)])
+        assert getattr(row.pair_correlation, metric) == pytest.approx(batches[metric].mean())
+        best = optimize.minimize_scalar(lambda scale, old=old, new=new: np.linalg.norm(old - scale * new))
+        assert row.extras["stress"][metric] == pytest.approx(best.fun / np.linalg.norm(old))
+    interval = stats.ttest_rel(*batches.values()).confidence_interval()
+    assert (row.pair_correlation.low, row.pair_correlation.high) == pytest.approx(tuple(interval))
+
+
+def test_the_lengths_baseline_is_what_shuffled_directions_give(small, census):
+    rng, lengths = np.random.default_rng(0), np.linalg.norm(small.vectors, axis=1, keepdims=True)
+    shuffles = [pdist(rng.permutation(unit(small.vectors)) * lengths) for _ in range(5)]
+    expected = np.mean([stats.spearmanr(pdist(MATRIX), shuffled).statistic for shuffled in shuffles])
+    assert census.results[1].lengths_alone == pytest.approx(expected, abs=0.02)
+
+
+def test_spearman_shares_tied_ranks():
+    a, b = np.random.default_rng(0).integers(5, size=(2, 100)).astype(float)
+    assert spearman(a, a + b) == pytest.approx(stats.spearmanr(a, a + b).statistic)
+    assert spearman(a, np.ones(100)) == 0
+
+
+@pytest.mark.parametrize("metric", METRICS)
+def test_extra_measures_equal_independent_ones(small, census, metric):
+    extras = {name: values[metric] for name, values in census.results[1].extras.items()}
+    before, after = (unit(m) if metric == "cosine" else m.astype(np.float64) for m in (MATRIX, small.vectors))
+    assert extras["trustworthiness"] == pytest.approx(trustworthiness(before, after, n_neighbors=10))
+    assert extras["continuity"] == pytest.approx(trustworthiness(after, before, n_neighbors=10))
+
+    sizes = census.rnx_sizes
+    kept = [kept_by_word(MATRIX, small.vectors, metric, size).mean() for size in sizes]
+    assert extras["rnx"] == pytest.approx(
+        [(299 * q - k) / (299 - k) for q, k in zip(kept, sizes, strict=True)]
+    )
+
+    for found, matrix in [(extras["hubness"], small.vectors), (census.hubness[metric], MATRIX)]:
+        assert found == pytest.approx(
+            stats.skew(np.bincount(np.ravel(neighbor_lists(matrix, metric, 10)), minlength=300))
+        )
+
+    by_word = kept_by_word(MATRIX, small.vectors, metric, 10)
+    assert extras["position"] == pytest.approx(by_word.reshape(5, 60).mean(axis=1))
+    table = pd.DataFrame(census.word_rows())
+    assert table[table.dims == 6][f"{metric}_kept"].tolist() == pytest.approx(by_word)
+
+
+def test_agreement_before_and_after(small, census):
+    for found, matrix in [(census.agreement, MATRIX), (census.results[1].agreement, small.vectors)]:
+        lists = zip(*(neighbor_lists(matrix, metric, 10) for metric in METRICS), strict=True)
+        assert found == pytest.approx(np.mean([len(set(a) & set(b)) / 10 for a, b in lists]))
+
+
+def test_it_prints_within_80_columns_and_fills_a_data_frame(census):
+    assert max(map(len, str(census).splitlines())) <= 80
+    assert pd.DataFrame(census.rows()).rnx_cosine_10.tolist() == [
+        row.extras["rnx"]["cosine"][3] for row in census.results
+    ]
+
+
+def test_distances_win_when_centring_moves_the_origin():
+    result = ee.study(space_of(MATRIX + 1), dims=24, method="pca")
+    assert result.results[0].neighbors_kept.winner == result.results[0].pair_correlation.winner == "distances"
+    assert result.verdict.startswith("Distances survive better than angles")
+
+
+def test_angles_win_when_only_lengths_change(space):
+    stretched = space_of(MATRIX * np.random.default_rng(0).uniform(0.3, 3, (300, 1)))
+    result = ee.study(space, stretched)
+    assert result.results[0].neighbors_kept.winner == result.results[0].pair_correlation.winner == "angles"
+    assert result.verdict.startswith("Angles survive better than distances")
+
+
+def test_nobody_wins_a_rotation(space):
+    result = ee.study(space, dims=24, method="svd")
+    (row,) = result.results
+    assert (row.neighbors_kept.cosine, row.neighbors_kept.euclidean) == (1, 1)
+    assert row.neighbors_kept.winner == row.pair_correlation.winner == "neither"
+    assert result.verdict.startswith("Neither")
+
+
+def test_nobody_wins_when_both_are_destroyed():
+    noise = np.random.default_rng(0).standard_normal((3000, 60))
+    result = ee.study(space_of(noise), dims=2, method="svd", sample=500)
+    assert result.results[0].neighbors_kept.winner == "neither"
+    assert "both are destroyed" in result.verdict
+
+
+@pytest.mark.parametrize(
+    ("cosine", "euclidean", "winner"),
+    [
+        ([0.5, 0.51, 0.5], [0.4, 0.41, 0.41], "angles"),
+        ([0.4, 0.41, 0.41], [0.5, 0.51, 0.5], "distances"),
+        ([0.9, 0.2, 0.7], [0.4, 0.5, 0.4], "neither"),  # The interval holds zero.
+        ([0.504] * 3, [0.5] * 3, "neither"),  # Certain, but too small.
+        ([0.04] * 3, [0.01] * 3, "neither"),  # Both destroyed.
+    ],
+)
+def test_the_winner_rule(cosine, euclidean, winner):
+    assert Contest.of(np.array([cosine, euclidean]), destroyed_below=0.05).winner == winner
+
+
+def test_the_verdict_quotes_the_controls():
+    result = ee.study(ee.load(limit=5000), dims=[50], sample=500)
+    gaps = {row.method: row.neighbors_kept.difference for row in result.results if row.dims == 50}
+    centring = result.by_method["pca"][-1].neighbors_kept
+    assert result.by_method["svd"][0].neighbors_kept.winner == "angles"
+    assert f"from {100 * gaps['svd']:.1f} to {100 * gaps['svd+rescale']:.1f} points" in result.verdict
+    assert f"costs cosine {1 - centring.cosine:.0%} of its neighbours and distance 0%" in result.verdict
+
+
+def test_intervals_cover_the_whole_vocabulary_value_95_times_in_100():
+    space = space_of(wordlike_matrix(count=200, dims=8))
+    small = space.reduce(4)
+    kept = [kept_by_word(space.vectors, small.vectors, metric, 10).mean() for metric in METRICS]
+    pairs = [stats.spearmanr(pdist(space.vectors, m), pdist(small.vectors, m)).statistic for m in METRICS]
+    rows = [ee.study(space, small, sample=100, seed=seed).results[0] for seed in range(150)]
+    for name, (cosine, euclidean) in [("neighbors_kept", kept), ("pair_correlation", pairs)]:
+        contests = [getattr(row, name) for row in rows]
+        # Without the finite-population correction, half the vocabulary would give over 99%.
+        assert 0.90 <= np.mean([one.low <= cosine - euclidean <= one.high for one in contests]) <= 0.99
+
+
+def test_the_seed_alone_decides_the_output(space):
+    first, again, other = (ee.study(space, dims=5, sample=40, seed=seed).to_dict() for seed in (1, 1, 2))
+    assert first == again != other
+
+
+def test_listed_words_and_transformers(space):
+    (row,) = ee.study(space, dims=5, method=PCA(), queries=["w9", "w3", "w200"]).results
+    after = PCA(5).fit_transform(MATRIX.astype(np.float64))
+    assert row.neighbors_kept.cosine == pytest.approx(
+        kept_by_word(MATRIX, after, "cosine", 10, queries=[3, 9, 200]).mean()
+    )
+
+
+def test_zero_vectors_are_never_sampled():
+    matrix = MATRIX.copy()
+    matrix[::3] = 0
+    result = ee.study(space_of(matrix), dims=1, method="truncate", measures="all")
+    assert sorted(result.query_ids) == [row for row in range(300) if row % 3]
+
+
+def test_a_small_vocabulary_gets_a_message_and_no_verdict():
+    with pytest.raises(ee.OptionError, match="25 words is too small.*at least 41"):
+        ee.study(space_of(MATRIX[:25]))
+
+
+def test_the_ladder_runs_from_2_to_full_width():
+    assert ladder(300) == [2, 5, 10, 25, 50, 100, 150, 200, 300]
+    assert (ladder(3), ladder(2), ladder(1)) == ([2, 3], [1, 2], [1])
+
+
+@pytest.mark.parametrize("by", ["cosine-wins", "euclidean-wins", "disagreement", "typical"])
+def test_examples_are_the_extremes_and_say_how_rare(space, small, by):
+    cosine, euclidean = (np.rint(10 * kept_by_word(MATRIX, small.vectors, metric, 10)) for metric in METRICS)
+    agreed = np.array(
+        [
+            len(np.intersect1d(*(brute_force(MATRIX, MATRIX[i], m, [i])[0][:10] for m in METRICS)))
+            for i in range(300)
+        ]
+    )
+    oddness = sum(
+        abs(values - np.median(values)) for values in (agreed, cosine, euclidean, cosine - euclidean)
+    )
+    reach = {
+        "cosine-wins": cosine - euclidean,
+        "euclidean-wins": euclidean - cosine,
+        "disagreement": -agreed,
+        "typical": -oddness,
+    }[by]
+    result = ee.examples(space, small, by=by, count=3)
+    assert result.examples[0].word == f"w{reach.argmax()}"
+    assert result.examples[0].share_as_extreme == pytest.approx(np.mean(reach >= reach.max()))
+    assert result.cosine_keeps_more == pytest.approx(np.mean(cosine > euclidean))
