@@ -5,7 +5,7 @@ angle to the query are then the true ones at any width. Data that is really 2-D 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -60,11 +60,11 @@ def planes_of(comparison: Comparison, *, most_others: int = 40_000) -> list[list
 
 
 def toy_plane(points: int, k: int, seed: int, vector: Sequence[float]) -> Plane:
-    """Points spread evenly over the square from −1 to 1, and a query at `vector`."""
+    """Points spread evenly from the origin to (4, 3), and a query at `vector`."""
     points = whole_number("points", points, 1, MOST_TOY_POINTS)
-    matrix = np.random.default_rng(check_seed(seed)).uniform(-1, 1, (points, 2))
+    matrix = np.random.default_rng(check_seed(seed)).uniform(0, (4, 3), (points, 2))
     space = Space(map(str, range(points)), matrix)
-    return replace(planes_of(compare(space, space, vector, k))[0][0], query="query")
+    return planes_of(compare(space, space, vector, k))[0][0]
 
 
 def plane_coordinates(vectors: Floats, point: Float64) -> Float64:

@@ -1,1 +1,38 @@
-"""Figures."""
+"""Every figure. Each function gives a matplotlib Figure, made without pyplot or a display."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from embexplore.analysis.compare import compare
+from embexplore.checks import whole_number
+
+# Importing a module here binds its name, which the functions below then take over. So none may be imported later.
+from embexplore.plots.flow import LONGEST_FLOW, flow_figure
+from embexplore.plots.plane import comparison_figure, toy
+from embexplore.plots.saving import save_figure as save
+from embexplore.plots.shepard import shepard
+from embexplore.plots.spectrum import spectrum
+from embexplore.plots.survival import rnx_figure as rnx
+from embexplore.plots.survival import study_figure as survival
+from embexplore.plots.word_map import word_map as map
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from embexplore.pairing import Pairing
+    from embexplore.query import QueryLike
+    from embexplore.space import Space
+
+__all__ = ["flow", "map", "plane", "rnx", "save", "shepard", "spectrum", "survival", "toy"]
+
+
+def plane(original: Space, reduced: Space | Pairing, query: QueryLike, k: int = 10) -> Figure:
+    """The `k` nearest words by both metrics, before and after, at their true angles and distances."""
+    return comparison_figure(compare(original, reduced, query, k))
+
+
+def flow(original: Space, reduced: Space | Pairing, query: QueryLike, k: int = 10) -> Figure:
+    """The rank of each of the `k` nearest words, before and after, by both metrics."""
+    whole_number("k", k, 1, LONGEST_FLOW, why="each word takes a line of the figure")
+    return flow_figure(compare(original, reduced, query, k))

@@ -22,7 +22,7 @@ from embexplore.plots.plane_panel import (
     whole_window,
     zoom_window,
 )
-from embexplore.plots.scene import Scene, Window
+from embexplore.plots.scene import Scene, Window, unnamed_sentence
 from embexplore.plots.style import BODY, METRIC_TITLES, SMALL
 from embexplore.text import counted, quote
 
@@ -64,21 +64,21 @@ def comparison_figure(comparison: Comparison) -> Figure:
     return page.figure
 
 
-def toy(*, points: int = 200, k: int = 10, seed: int = 0, vector: Sequence[float] = (0.5, 0.35)) -> Figure:
-    """The idea in two dimensions: the `k` nearest to `vector` among random points from −1 to 1."""
+def toy(*, points: int = 100, k: int = 10, seed: int = 0, vector: Sequence[float] = (2.2, 1.5)) -> Figure:
+    """The idea in two dimensions: the `k` nearest to `vector` among random points from (0, 0) to (4, 3)."""
     plane = toy_plane(points, k, seed, vector)
     k = sum(mark.kind in ("both", "euclidean") for mark in plane.marks)
     shared = sum(mark.kind == "both" for mark in plane.marks)
-    side = 440.0
-    with new_page(width_for(1, side)) as page:
+    height, aspect = 400.0, 4 / 3
+    with new_page(width_for(1, height * aspect)) as page:
         page.header(
             "Nearest by angle, and nearest by distance",
             f"Among {counted(points, 'random point')} (seed {seed}), the two metrics agree on {shared:,} of the "
             f"{k:,} nearest.",
         )
         page.legend(_legend([plane], k, noun="points"))
-        (panel,) = page.panels(1, side)
-        draw_whole(_scene(page, panel, plane, whole_window([plane], 1.0)), plane, None)
+        (panel,) = page.panels(1, height)
+        draw_whole(_scene(page, panel, plane, whole_window([plane], aspect, margin=0.06)), plane, None)
         page.paragraph(
             "Euclidean distance is the gap between two points, so its nearest fill a disc about the query. Cosine "
             "sees only the angle at the origin, so its nearest fill a wedge, however near or far they lie."
@@ -168,8 +168,4 @@ def _caption(planes: Sequence[Plane], unnamed: int) -> str:
             "Cosine adds up the words' directions and Euclidean distance their whole vectors, so each has its own "
             "query point and its own plane. The expression's words are never answers."
         )
-    if unnamed:
-        sentences.append(
-            f"For lack of room, {counted(unnamed, 'label')} {'is' if unnamed == 1 else 'are'} left out."
-        )
-    return " ".join(sentences)
+    return " ".join([*sentences, unnamed_sentence(unnamed)]).strip()

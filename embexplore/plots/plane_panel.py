@@ -45,7 +45,7 @@ def places(marks: Iterable[Mark]) -> Float64:
     return np.array([(mark.x, mark.y) for mark in marks], dtype=np.float64).reshape(-1, 2)
 
 
-def whole_window(planes: Sequence[Plane], aspect: float) -> Window:
+def whole_window(planes: Sequence[Plane], aspect: float, *, margin: float = 0.1) -> Window:
     """The origin, the query, the named words and the bulk of the rest, for all of `planes`."""
     points = [np.zeros((1, 2))]
     for plane in planes:
@@ -53,7 +53,7 @@ def whole_window(planes: Sequence[Plane], aspect: float) -> Window:
         if len(plane.others):
             trim = 0.01 if len(plane.others) > 1000 else 0.0
             points.append(np.quantile(plane.others, [trim, 1 - trim], axis=0))
-    window = Window.around(np.concatenate(points), aspect, margin=0.1)
+    window = Window.around(np.concatenate(points), aspect, margin=margin)
     if planes[0].own_coordinates:
         return window
     # Nothing lies below the query's axis, and the disc lies to the right, so the spare room goes up and right.
@@ -101,11 +101,12 @@ def _usual_gap(points: Float64) -> float:
 
 
 def draw_whole(scene: Scene, plane: Plane, zoom: Window | None) -> int:
-    """Names only what the zoom leaves out, or nothing if there is none. Gives how many words found no room."""
+    """Names only what the zoom leaves out, or no word if there is none. Gives how many words found no room."""
     _draw(scene, plane, marker_scale=0.72 if zoom else 1.0)
     scene.markers((0, 0), **MARKERS["origin"])
-    labels = [_query_label(plane), *_measures(scene, plane)]
+    labels = []
     if zoom is not None:
+        labels += [_query_label(plane), *_measures(scene, plane)]
         scene.line(zoom.corners[[0, 1, 2, 3, 0]], color=INK, linewidth=0.8, zorder=3)
         rest = [mark for mark in plane.marks if mark.kind == "term" or not zoom.holds(places([mark]))[0]]
         labels += [_label(mark, SMALL) for mark in rest if mark.kind != "elsewhere"]

@@ -14,6 +14,7 @@ from embexplore.plots.lettering import shortened
 from embexplore.plots.page import Page, Panel
 from embexplore.plots.placement import place_labels
 from embexplore.plots.style import BODY, INK
+from embexplore.text import counted
 
 MOST_LABELS = 120  # in one panel
 _MOST_OBSTACLES = 400
@@ -138,6 +139,12 @@ class Scene:
 
     def _in_data(self, point: tuple[float, float]) -> tuple[float, float]:
         return self.window.left + point[0] / self.scale, self.window.bottom + point[1] / self.scale
+
+
+def unnamed_sentence(count: int) -> str:
+    """For a caption, given what `Scene.label` left out."""
+    verb = "is" if count == 1 else "are"
+    return f"For lack of room, {counted(count, 'label')} {verb} left out." if count else ""
 
 
 def marker_radius(style: dict[str, Any]) -> float:
