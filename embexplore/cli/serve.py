@@ -1,0 +1,95 @@
+import threading
+import webbrowser
+from contextlib import closing, nullcontext, suppress
+from time import sleep
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from embexplore.cli import options as shared
+from embexplore.cli.console import Console
+from embexplore.errors import QueryError
+from embexplore.feedback import listening
+from embexplore.reduction import default_dims
+from embexplore.text import visible
+
+if TYPE_CHECKING:
+    from embexplore.explorer.app import Explorer
+
+
+@click.command("serve")
+@click.argument("query", nargs=-1)
+@click.option(
+    "--port", type=int, metavar="N", help="The port on 127.0.0.1. Default: 8377, or the next free one."
+)
+@click.option("--no-open", is_flag=True, help="Print the address, but do not open a browser.")
+@shared.k_option
+@shared.reduction_options(by_default=True)
+@shared.against_options
+@shared.model_options
+def command(query: tuple[str, ...], port: int | None, no_open: bool, **options: Any) -> None:
+    """The explorer, in a browser.
+
+    Type a word, drag the dimensions, and watch both metrics' neighbours change. The query and the options set
+    where it starts. It runs on this computer alone, until Ctrl-C.
+
+    \b
+    Examples:
+      embexplore serve
+      embexplore serve rato -m cbow_s300.txt --dims 20 --method pca
+      embexplore serve -m glove.txt --against word2vec.bin --port 9000 --no-open
+    """
+    from embexplore.explorer.app import create_app
+    from embexplore.explorer.server import listen, serving
+
+    # The port comes first, so that a busy one is not discovered after a long load.
+    with listen(port) as listener:
+        explorer = open_explorer(" ".join(query) if query else None, options)
+        with (
+            serving(create_app(explorer), listener) as address,
+            closing(explorer),
+            suppress(KeyboardInterrupt),
+        ):
+            click.echo(f"The explorer is at {address} (Ctrl-C stops it).")
+            if not no_open:
+                # Some browsers hold their caller until they close.
+                threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+            while True:
+                sleep(1)
+
+
+class _KeepingConsole(Console):
+    """What was noticed on loading belongs on the page too."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.notices: list[str] = []
+
+    def notice(self, message: str) -> None:
+        super().notice(message)
+        self.notices.append(visible(message))
+
+
+def open_explorer(query: str | None, options: shared.Options) -> "Explorer":
+    """Loads the models, and answers the first query here, where a long fit has a progress bar."""
+    from embexplore.explorer.app import Explorer
+    from embexplore.explorer.commands import SOURCE_OPTIONS, Commands
+    from embexplore.explorer.settings import NO_RESCALING, Settings
+    from embexplore.explorer.workbench import Workbench
+
+    console = _KeepingConsole()
+    with listening(console):
+        space = shared.load_space(options)
+        bench = Workbench(space, shared.against_space(options))
+    reduction: shared.Options = {
+        "dims": default_dims(space.dims) if options["dims"] is None else options["dims"],
+        "method": options["method"] or "svd",
+        "rescale": options["rescale"] or NO_RESCALING,
+    }
+    first = bench.opening_word() if query is None else query
+    start = Settings(first, options["k"], options["seed"], **({} if bench.against else reduction))
+    # Where our own choice of word fails, the page says why and the user types another.
+    with suppress(QueryError) if query is None else nullcontext():
+        bench.compare(start.checked(space.dims))
+    commands = Commands({name: options[name] for name in SOURCE_OPTIONS}, space.vocabulary)
+    return Explorer(bench, start, commands, list(dict.fromkeys(console.notices)))

@@ -1,0 +1,146 @@
+"""The explorer's addresses. None of them takes a path."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Event
+
+from flask import Flask, Response, abort, request
+from werkzeug.exceptions import HTTPException, InternalServerError
+
+from embexplore.errors import EmbexploreError, UnknownWordError
+from embexplore.explorer import guard
+from embexplore.explorer.answers import MEDIA_TYPES, comparison_record, failure_message, file_bytes, shown
+from embexplore.explorer.commands import Commands
+from embexplore.explorer.completion import Completer
+from embexplore.explorer.settings import MOST_NEIGHBORS, Settings, check_text
+from embexplore.explorer.studies import Studies
+from embexplore.explorer.watcher import CancelledError, Watcher
+from embexplore.explorer.workbench import Workbench
+from embexplore.feedback import listening
+from embexplore.reduction import METHODS
+from embexplore.result import Record
+from embexplore.text import visible
+
+_STATIC = Path(__file__).with_name("static")
+# Windows takes media types from its registry, where scripts may be plain text, which browsers refuse to run.
+_STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".html": "text/html"}
+_EXTENSION = f"<any({', '.join(MEDIA_TYPES)}):extension>"
+
+
+class Explorer:
+    """Answers the page. `start` holds the settings that a request leaves out."""
+
+    def __init__(self, bench: Workbench, start: Settings, commands: Commands, notices: list[str]) -> None:
+        self._bench = bench
+        self._start = start
+        self._commands = commands
+        self._notices = notices
+        self._completer = Completer(bench.searched.vocabulary)
+        self._closing = Event()
+        self._studies = Studies(bench, commands)
+
+    def close(self) -> None:
+        """Stop whatever is being worked out."""
+        self._closing.set()
+        self._studies.close()
+
+    def model(self) -> Record:
+        bench = self._bench
+        return {
+            "name": visible(bench.space.name),
+            "title": bench.space.title,
+            "words": len(bench.searched),
+            "dims": bench.space.dims,
+            "against": bench.against and visible(bench.against.after.name),
+            "methods": METHODS,
+            "most_neighbors": MOST_NEIGHBORS,
+            "start": self._start.to_dict(),
+            "notices": self._notices,
+        }
+
+    def completions(self) -> Record:
+        found = self._completer.complete(check_text("text", request.args.get("text", "")))
+        return {
+            "completions": [{"query": kept + word, "kept": kept, "word": shown(word)} for kept, word in found]
+        }
+
+    def comparison(self) -> Record:
+        settings = self._settings()
+        with self._working() as watcher:
+            record = comparison_record(self._bench.compare(settings))
+        return record | {"command": self._commands.compare(settings), "notices": watcher.notices}
+
+    def comparison_file(self, extension: str) -> Response:
+        settings = self._settings()
+        with self._working() as watcher:
+            content = file_bytes(self._bench.compare(settings), extension)
+        return _download(content, f"compare.{extension}", watcher)
+
+    def study(self) -> Record:
+        if request.method == "POST":
+            self._studies.start(self._settings())
+        elif request.method == "DELETE":
+            self._studies.cancel()
+        return self._studies.status()
+
+    def study_file(self, extension: str) -> Response:
+        study = self._studies.finished(self._settings())
+        if study is None:
+            abort(409, "No study with these settings has finished: run it first.")
+        with self._working() as watcher:
+            content = file_bytes(study, extension)
+        return _download(content, f"study.{extension}", watcher)
+
+    def _settings(self) -> Settings:
+        return self._start.changed_by(request.args, self._bench.space.dims)
+
+    @contextmanager
+    def _working(self) -> Iterator[Watcher]:
+        watcher = Watcher(self._closing)
+        with self._bench.turn, listening(watcher):
+            yield watcher
+
+
+def create_app(explorer: Explorer) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    guard.protect(app, linked_page=lambda: _static("linked.html"))
+    app.get("/", endpoint="page")(lambda: _static("index.html"))
+    app.get("/static/<name>")(_static)
+    app.get("/api/model")(explorer.model)
+    app.get("/api/complete")(explorer.completions)
+    app.get("/api/compare")(explorer.comparison)
+    app.get(f"/api/compare.{_EXTENSION}")(explorer.comparison_file)
+    app.route("/api/study", methods=["GET", "POST", "DELETE"])(explorer.study)
+    app.get(f"/api/study.{_EXTENSION}")(explorer.study_file)
+    for kind in (HTTPException, EmbexploreError, CancelledError, MemoryError):
+        app.register_error_handler(kind, _failure)
+    return app
+
+
+def _static(name: str) -> Response:
+    """The name is only compared with those of our own files."""
+    path = {path.name: path for path in _STATIC.iterdir()}.get(name)
+    if path is None or path.suffix not in _STATIC_TYPES:
+        abort(404)
+    return Response(path.read_bytes(), mimetype=_STATIC_TYPES[path.suffix])
+
+
+def _download(content: bytes, name: str, watcher: Watcher) -> Response:
+    headers = {
+        "Content-Disposition": f"attachment; filename={name}",
+        "Embexplore-Notices": json.dumps(watcher.notices),
+    }
+    return Response(content, mimetype=MEDIA_TYPES[name.rpartition(".")[2]], headers=headers)
+
+
+def _failure(error: Exception) -> tuple[Record, int]:
+    if isinstance(error, CancelledError):
+        return {"error": "The explorer is stopping."}, 503
+    if isinstance(error, HTTPException) and not isinstance(error, InternalServerError):
+        return {"error": error.description}, error.code or 400
+    status = (
+        404 if isinstance(error, UnknownWordError) else 400 if isinstance(error, EmbexploreError) else 500
+    )
+    return {"error": failure_message(error)}, status

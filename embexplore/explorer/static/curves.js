@@ -1,0 +1,190 @@
+// The study's curves: a panel for each measure and method, with the width on a logarithmic axis.
+
+import { fill, html, rem, svg } from "./dom.js";
+import { METRICS, METRIC_TITLES, number } from "./format.js";
+import { SHAPES, icon } from "./markers.js";
+
+const MEASURES = {
+  neighbors_kept: {
+    title: "Neighbours kept",
+    text: (value, decimals) => `${number(100 * value, decimals)}%`,
+  },
+  pair_correlation: { title: "Pair correlation", text: (value, decimals) => number(value, decimals + 2) },
+};
+const METHOD_TITLES = { "svd+rescale": "svd, lengths restored" };
+
+export class Curves {
+  #root;
+  #panels = [];
+
+  constructor(root) {
+    this.#root = root;
+    new ResizeObserver(() => requestAnimationFrame(() => this.#draw())).observe(root);
+  }
+
+  show(study) {
+    const methods = [...new Set(study.rows.map((row) => row.method))].sort(
+      (a, b) => (a in METHOD_TITLES) - (b in METHOD_TITLES), // The control comes last.
+    );
+    const titleOf = (method) => (study.against ? "second model" : (METHOD_TITLES[method] ?? method));
+    const widths = study.rows.map((row) => row.dims);
+    this.#panels = [];
+    const figures = Object.entries(MEASURES).map(([name, measure]) => {
+      const lowest = Math.min(0, ...study.rows.flatMap((row) => series(row, name).map(([, value]) => value)));
+      const panels = methods.map((method) => ({
+        element: svg("svg", {
+          role: "img",
+          "aria-label": `${measure.title}, ${titleOf(method)}. The table has its numbers.`,
+        }),
+        rows: study.rows.filter((row) => row.method === method),
+        title: titleOf(method),
+        name,
+        domain: {
+          narrowest: Math.min(...widths),
+          widest: Math.max(...widths),
+          lowest: lowest < -0.05 ? lowest : 0,
+        },
+      }));
+      this.#panels.push(...panels);
+      const caption = html(
+        "figcaption",
+        {},
+        html("h2", {}, measure.title),
+        html("span", {}, meaning(name, study)),
+      );
+      return html(
+        "figure",
+        {},
+        caption,
+        html(
+          "div",
+          {},
+          panels.map(({ element }) => element),
+        ),
+      );
+    });
+    fill(this.#root, figures, key());
+    this.#draw();
+  }
+
+  #draw() {
+    for (const panel of this.#panels) if (panel.element.clientWidth) drawPanel(panel, rem());
+  }
+}
+
+const meaning = (name, { k }) =>
+  name === "neighbors_kept"
+    ? `how many of a word's ${k} nearest stay there`
+    : "how well random pairs keep their order";
+
+const series = (row, name) =>
+  [...METRICS, "lengths_alone"].filter((one) => one in row[name]).map((one) => [one, row[name][one]]);
+
+function key() {
+  return html(
+    "ul",
+    {},
+    METRICS.map((metric) =>
+      html("li", {}, icon(metric), metric === "cosine" ? "cosine (angles)" : "Euclidean (distances)"),
+    ),
+    html("li", {}, html("span", { class: "baseline" }), "distance, from lengths alone"),
+    html("li", { class: "faint" }, "Bands are 95% intervals."),
+  );
+}
+
+function drawPanel({ element, rows, title, name, domain }, unit) {
+  const [left, right, top, bottom] = [
+    2.6 * unit,
+    element.clientWidth - 0.8 * unit,
+    2.7 * unit,
+    element.clientHeight - 2.4 * unit,
+  ];
+  const span = Math.log(domain.widest / domain.narrowest);
+  const x = (dims) =>
+    left + 0.4 * unit + (right - left - 0.4 * unit) * (span ? Math.log(dims / domain.narrowest) / span : 0.5);
+  const y = (value) => bottom - ((bottom - top) * (value - domain.lowest)) / (1 - domain.lowest);
+  const points = (valueOf, some = rows) =>
+    some.map((row) => `${x(row.dims)},${y(valueOf(row[name]))}`).join(" ");
+  const marker = (kind, atX, atY, size) =>
+    svg("path", {
+      class: `marker ${kind}`,
+      d: SHAPES[kind],
+      transform: `translate(${atX} ${atY}) scale(${(size * unit) / 14})`,
+    });
+
+  const grid = [-1, -0.5, 0, 0.5, 1]
+    .filter((value) => value >= domain.lowest)
+    .map((value) => [
+      svg("path", { class: "rule", d: `M${left} ${y(value)}H${right + 0.4 * unit}` }),
+      svg(
+        "text",
+        { class: "tick end", x: left - 0.3 * unit, y: y(value) },
+        name === "neighbors_kept" ? `${100 * value}%` : number(value, 1),
+      ),
+    ]);
+  let free = Infinity; // From the right, so that the widest always has its number.
+  const ticks = rows.toReversed().map(({ dims }) => {
+    const half = 0.27 * unit * String(dims).length;
+    if (x(dims) + half > free) return null;
+    free = x(dims) - half - 0.15 * unit;
+    return svg("text", { class: "tick", x: x(dims), y: bottom + 0.8 * unit }, String(dims));
+  });
+  const curves = METRICS.toReversed().map((metric) => {
+    const edge = (side) => (contest) => contest[metric] + side * contest[`${metric}_margin`];
+    return svg(
+      "g",
+      { class: metric },
+      svg("polygon", { class: "band", points: `${points(edge(1))} ${points(edge(-1), rows.toReversed())}` }),
+      svg("polyline", { points: points((contest) => contest[metric]) }),
+      rows.map((row) => marker(metric, x(row.dims), y(row[name][metric]), 0.62)),
+    );
+  });
+  const columns = rows.map((row, index) => {
+    const [from, to] = [-1, 1].map((side) => {
+      const next = rows[index + side];
+      return next ? (x(row.dims) + x(next.dims)) / 2 : x(row.dims) + side * 0.6 * unit;
+    });
+    const winner = { angles: "cosine", distances: "euclidean" }[row[name].winner];
+    const level = top - 0.85 * unit;
+    return svg(
+      "g",
+      { class: "column" },
+      svg("title", {}, describe(row, name)),
+      svg("rect", { x: from, y: level - 0.5 * unit, width: to - from, height: bottom - level + 0.5 * unit }),
+      winner
+        ? marker(winner, x(row.dims), level, 0.7)
+        : svg("circle", { cx: x(row.dims), cy: level, r: 0.11 * unit }),
+    );
+  });
+  fill(
+    element,
+    svg("text", { class: "name", x: (left + right) / 2, y: 0.7 * unit }, title),
+    svg("text", { class: "tick end", x: left - 0.3 * unit, y: top - 0.85 * unit }, "wins"),
+    svg("text", { class: "tick", x: (left + right) / 2, y: bottom + 1.8 * unit }, "dimensions"),
+    grid,
+    ticks,
+    name === "pair_correlation" &&
+      baseline(
+        points((contest) => contest.lengths_alone),
+        rows.length,
+        unit,
+      ),
+    curves,
+    columns,
+  );
+}
+
+/** One point makes no line, so it is drawn as a dash. */
+const baseline = (points, count, unit) =>
+  svg("path", { class: "baseline", d: count > 1 ? `M${points}` : `M${points}m${-unit} 0h${2 * unit}` });
+
+function describe(row, name) {
+  const contest = row[name];
+  const text = (value) => MEASURES[name].text(value, 1);
+  return [
+    `${row.dims} dimensions`,
+    ...METRICS.map((metric) => `${METRIC_TITLES[metric]}: ${text(contest[metric])}`),
+    `Difference: ${text(contest.difference)} (${text(contest.low)} to ${text(contest.high)})`,
+    `Winner: ${contest.winner}`,
+  ].join("\n");
+}

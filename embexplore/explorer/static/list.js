@@ -1,0 +1,102 @@
+// One metric's neighbours in one space.
+
+import { fill, html, motionTime } from "./dom.js";
+import { METRIC_TITLES, compact, count, degrees, number } from "./format.js";
+import { icon } from "./markers.js";
+
+export class List {
+  #heading = html("h3");
+  #items = html("ol");
+  #absentee = html("p", { class: "row absentee" }); // The word that is pointed at, if it is not in this list.
+  #side;
+  #metric;
+  #state;
+  #model;
+  #spell;
+  #query;
+  #words = [];
+
+  constructor(side, metric, state, model) {
+    [this.#side, this.#metric, this.#state, this.#model] = [side, metric, state, model];
+    this.element = html("div", { class: `list ${metric}` }, this.#heading, this.#items, this.#absentee);
+  }
+
+  show(comparison, planes, spell) {
+    const plane = planes.find(({ metrics }) => metrics.includes(this.#metric));
+    const reach = this.#metric === "cosine" ? degrees(plane.half_angle) : number(plane.radius);
+    fill(
+      this.#heading,
+      METRIC_TITLES[this.#metric],
+      " ",
+      html("span", { title: `All lie within ${reach} of the query.` }, `≤ ${reach}`),
+    );
+    this.#items.ariaLabel = `${plane.heading}, by ${METRIC_TITLES[this.#metric]}`;
+
+    const entries = comparison[this.#side][this.#metric];
+    const earlier = comparison.query === this.#query ? this.#words : null;
+    [this.#spell, this.#query, this.#words] = [spell, comparison.query, entries.map(({ word }) => word)];
+    fill(
+      this.#items,
+      entries.map((entry, index) => this.#item(entry, index + 1, entries.length)),
+    );
+    this.element.style.setProperty("--rows", entries.length + 1);
+    if (earlier) this.#glideFrom(earlier);
+  }
+
+  point(word, standing) {
+    const index = this.#words.indexOf(word);
+    [...this.#items.children].forEach((item, at) => item.classList.toggle("pointed", at === index));
+    const isAbsent = standing !== undefined && index < 0;
+    this.#absentee.classList.toggle("pointed", isAbsent);
+    const rank = isAbsent && html("span", { class: "rank" }, count(standing[`${this.#metric}_rank`]));
+    fill(this.#absentee, isAbsent && [rank, html("bdi", {}, this.#spell(word))]);
+    if (index >= 0 && !this.#items.matches(":hover, :focus-within"))
+      this.#reveal(this.#items.children[index]);
+  }
+
+  #item(entry, rank, k) {
+    const kind = entry.only_this_metric ? this.#metric : "both";
+    const score = `${this.#metric === "cosine" ? "similarity" : "distance"} ${number(entry.score, 3)}`;
+    const link = html(
+      "a",
+      { class: `row ${kind}`, "data-word": entry.word, title: `${this.#spell(entry.word)}: ${score}` },
+      html("span", { class: "rank", "aria-hidden": true }, String(rank)),
+      icon(kind, entry.only_this_metric ? "only this metric:" : null),
+      html("bdi", {}, this.#spell(entry.word)),
+      this.#change(entry, k),
+    );
+    return html("li", {}, this.#state.link(link, { query: entry.word }));
+  }
+
+  #change(entry, k) {
+    const isBefore = this.#side === "original";
+    const otherRank = isBefore ? entry.rank_after : entry.rank_before;
+    if (otherRank !== null && otherRank <= k) return null;
+    const [first, second] = this.#model.against ? ["in the first", "in the second"] : ["before", "after"];
+    const title = `rank ${count(otherRank)} ${isBefore ? second : first}`;
+    return html(
+      "span",
+      { class: isBefore ? "lost" : "new", title },
+      isBefore ? `→${compact(otherRank)}` : "+",
+    );
+  }
+
+  #glideFrom(earlier) {
+    this.#words.forEach((word, index) => {
+      const was = earlier.indexOf(word);
+      if (was === index) return;
+      const from = was < 0 ? { opacity: 0.2 } : { transform: `translateY(${(was - index) * 100}%)` };
+      this.#items.children[index].animate([{ ...from, offset: 0 }], {
+        duration: motionTime() / 2,
+        easing: "ease-out",
+      });
+    });
+  }
+
+  /** Scrolls only this list, where scrollIntoView would move the page too. */
+  #reveal(item) {
+    const list = this.#items;
+    const lowest = item.offsetTop + item.offsetHeight - list.clientHeight;
+    list.scrollTop = Math.min(item.offsetTop, Math.max(lowest, list.scrollTop));
+  }
+}

@@ -1,0 +1,32 @@
+// The error and the notices, under the controls.
+
+import { $, fill, html } from "./dom.js";
+
+const dismissed = new Set();
+let lasting = [];
+
+export function showError(text) {
+  if ($("#error").textContent !== (text ?? ""))
+    fill($("#error"), text && html("p", { class: "message" }, text));
+}
+
+/** What was noticed on loading stays, beside each answer's notices, until it is dismissed. */
+export function keepNotices(texts) {
+  lasting = texts;
+}
+
+export function showNotices(texts) {
+  const wanted = [...lasting.filter((text) => !dismissed.has(text)), ...texts];
+  const present = [...$("#notices").children].map((element) => element.firstChild.textContent);
+  if (wanted.join("\n") !== present.join("\n")) fill($("#notices"), wanted.map(notice));
+}
+
+function notice(text) {
+  const button = html("button", { type: "button", "aria-label": "Dismiss this note" }, "×");
+  const element = html("p", { class: "message" }, html("span", {}, text), button);
+  button.onclick = () => {
+    dismissed.add(text);
+    element.remove();
+  };
+  return element;
+}
