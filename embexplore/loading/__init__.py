@@ -70,7 +70,7 @@ def _locate(source: str | os.PathLike[str] | None) -> tuple[str, str]:
         return STANDARD_INPUT, "standard input"
     # Unlike Path's methods, these never raise on a name that is too long or out of bounds.
     if os.path.exists(path):  # noqa: PTH110
-        return str(path), path.absolute().name
+        return str(path), Path(os.path.abspath(path)).name  # noqa: PTH100 (a link keeps its own name)
     for archive in path.parents:
         if os.path.isfile(archive):  # noqa: PTH113
             return str(path), path.relative_to(archive.parent).as_posix()

@@ -17,10 +17,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
+from weakref import WeakSet
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from embexplore.errors import FileError, OptionError
 from embexplore.feedback import notice
@@ -38,8 +39,8 @@ ENTRY_NAME = r"[0-9a-f]{16}-[0-9a-f]{12}"
 
 _DEFAULT_CAP_GB = 20
 _LEAST_ROOM_FOR_DERIVED = 256_000_000
-_DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError)
-_in_use: set[Path] = set()
+_DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, EOFError)
+_in_use: WeakSet["_EntryStore"] = WeakSet()
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ def key(request: Request) -> str:
 
 def open_entry(request: Request) -> Model | None:
     """The cached model that answers this request, if there is a fresh and whole one."""
-    for folder in children(entries_folder(), key(request) + "-[0-9a-f]{12}"):
+    for folder in _entries_for(request):
         with suppress(*_DAMAGE):
             record = _record(folder)
             whole_file_fits = record["limit"] is None and (request.limit or 0) >= record["words"]
@@ -110,11 +111,12 @@ def map_entry(folder: Path, name: str) -> Model:
     matrix = map_array(folder / "matrix.npy")
     vocabulary = Vocabulary({part: map_array(folder / f"{part}.npy") for part in Vocabulary.ARRAY_NAMES})
     subwords = None
-    if record["ngram_lengths"]:
+    if ngrams := record["ngrams"]:
         from embexplore.loading.subwords import Ngrams
 
-        subwords = Ngrams(map_array(folder / "ngrams.npy"), *record["ngram_lengths"])
-    _in_use.add(folder)
+        with (folder / ngrams["path"]).open("rb") as file:
+            file.seek(ngrams["offset"])
+            subwords = Ngrams(_map_rest(file, "<f4", ngrams["shape"]), *ngrams["lengths"])
     _touch(folder)
     store = _EntryStore(folder, room=max(_LEAST_ROOM_FOR_DERIVED, matrix.nbytes // 2))
     return Model(vocabulary, matrix, name, record["format"], store, subwords, tuple(record["notes"]))
@@ -125,20 +127,24 @@ def map_array(path: Path) -> NDArray[Any]:
     with path.open("rb") as file:
         np.lib.format.read_magic(file)
         shape, fortran, dtype = np.lib.format.read_array_header_1_0(file)
-        mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        flat = np.frombuffer(mapping, dtype, math.prod(shape), file.tell())
-    return flat.reshape(shape, order="F" if fortran else "C")
+        return _map_rest(file, dtype, shape[::-1]).T if fortran else _map_rest(file, dtype, shape)
+
+
+def _map_rest(file: BinaryIO, dtype: DTypeLike, shape: tuple[int, ...]) -> NDArray[Any]:
+    mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    return np.frombuffer(mapping, dtype, math.prod(shape), file.tell()).reshape(shape)
 
 
 class _EntryStore(Store):
     """Keeps derived arrays beside the matrix, and drops the least recently used beyond `room` bytes."""
 
     def __init__(self, folder: Path, *, room: int) -> None:
-        self._folder = folder
+        self.folder = folder
         self._room = room
+        _in_use.add(self)
 
     def array(self, name: str, compute: Callable[[], NDArray[Any]]) -> NDArray[Any]:
-        path = self._folder / f"derived.{name}.npy"
+        path = self.folder / f"derived.{name}.npy"
         with suppress(OSError, ValueError):
             array = map_array(path)
             _touch(path)
@@ -157,7 +163,7 @@ class _EntryStore(Store):
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
-        for old in _beyond(self._room, children(self._folder, r"derived\..+"), keep={path}):
+        for old in _beyond(self._room, children(self.folder, r"derived\..+"), keep={path}):
             old.unlink()
         evict()
 
@@ -199,18 +205,21 @@ def clear(*, downloads: bool = True) -> list[Entry]:
 
 
 def evict() -> None:
-    """Drop the least recently used entries beyond the cap, but none that this process has opened."""
-    for folder in _beyond(size_cap(), children(entries_folder(), ENTRY_NAME), keep=_in_use):
+    """Drop the least recently used entries beyond the cap, but none that this process is using."""
+    in_use = {store.folder for store in _in_use}
+    for folder in _beyond(size_cap(), children(entries_folder(), ENTRY_NAME), keep=in_use):
         with suppress(OSError):
             remove(folder)
 
 
 def remove_stale(request: Request) -> None:
-    """Drop the entries that were made from earlier states of this request's files."""
-    for folder in children(entries_folder(), key(request) + "-[0-9a-f]{12}"):
+    """Drop this request's entries that are damaged, or were made from earlier states of its files."""
+    for folder in _entries_for(request):
         with suppress(*_DAMAGE):
-            if not _is_fresh(_record(folder)):
-                remove(folder)
+            if _is_fresh(_record(folder)) and map_entry(folder, request.name):
+                continue
+        with suppress(OSError):
+            remove(folder)
 
 
 def remove(path: Path) -> None:
@@ -229,6 +238,11 @@ def children(folder: Path, pattern: str) -> list[Path]:
         return [child for child in folder.iterdir() if re.fullmatch(pattern, child.name)]
     except OSError:
         return []
+
+
+def _entries_for(request: Request) -> list[Path]:
+    prefix = key(request)
+    return [folder for folder in children(entries_folder(), ENTRY_NAME) if folder.name.startswith(prefix)]
 
 
 def _beyond(room: int, paths: Iterable[Path], *, keep: set[Path]) -> list[Path]:

@@ -50,17 +50,16 @@ def check_matrix(shape: tuple[int, ...], dtype: np.dtype[Any], fail: Fail) -> No
         check_width(shape[1], fail)
 
 
-def row_spans(count: int, dims: int) -> list[slice]:
-    """Blocks of rows that are worth a call each, and still small."""
-    return spans(count, max(1, CHUNK // max(dims, 4) // 2))
+def row_spans(count: int, dims: int) -> Iterator[slice]:
+    """Blocks of rows that are worth a call each, and still small. Lazy, since `count` may be a lie."""
+    size = max(1, CHUNK // max(dims, 16) // 2)
+    return (slice(start, min(start + size, count)) for start in range(0, count, size))
 
 
-def paired(words: Sequence[str], matrices: Iterable[NDArray[Any]]) -> Iterator[Block]:
+def paired(words: Iterable[str], matrices: Iterable[NDArray[Any]]) -> Iterator[Block]:
     """Give consecutive blocks of rows their words."""
-    start = 0
-    for matrix in matrices:
-        yield words[start : start + len(matrix)], matrix
-        start += len(matrix)
+    remaining = iter(words)
+    return ((list(islice(remaining, len(matrix))), matrix) for matrix in matrices)
 
 
 def in_blocks(matrix: NDArray[Any]) -> Iterator[NDArray[Any]]:

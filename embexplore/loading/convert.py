@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Generator
 from contextlib import closing
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from embexplore.loading.contents import Collector, Contents, in_blocks
 from embexplore.loading.request import Request, stamp
 from embexplore.loading.source import Reading, Source
 from embexplore.loading.staging import staging
+from embexplore.loading.subwords import Ngrams
 from embexplore.model import Model
 from embexplore.text import visible
 from embexplore.vocabulary import Vocabulary
@@ -71,13 +72,10 @@ def _write_entry(folder: Path, request: Request) -> Reading:
         file.seek(_NPY_HEADER_BYTES)
         contents, vocabulary, dims, reading = _read(request, file.write)
         file.seek(0)
-        _write_header(file, (len(vocabulary), dims))
+        header = {"descr": np.dtype(np.float32).str, "fortran_order": False, "shape": (len(vocabulary), dims)}
+        np.lib.format.write_array_header_1_0(file, header)
     for name, array in vocabulary.arrays.items():
         np.save(folder / f"{name}.npy", array)
-    if ngrams := contents.ngrams:
-        with (folder / "ngrams.npy").open("wb") as file, progress("Keeping subwords", None):
-            _write_header(file, ngrams.table.shape)
-            file.writelines(np.ascontiguousarray(block, np.float32) for block in in_blocks(ngrams.table))
     identity = cache.identity(request)
     record = {
         "identity": identity,
@@ -87,7 +85,7 @@ def _write_entry(folder: Path, request: Request) -> Reading:
         "words": len(vocabulary),
         "dims": dims,
         "format": contents.format,
-        "ngram_lengths": ngrams and [ngrams.shortest, ngrams.longest],
+        "ngrams": contents.ngrams and _keep_ngrams(folder, contents.ngrams),
         "notes": reading.notes,
         "warnings": reading.warnings,
     }
@@ -95,15 +93,21 @@ def _write_entry(folder: Path, request: Request) -> Reading:
     return reading
 
 
-def _write_header(file: IO[bytes], shape: tuple[int, ...]) -> None:
-    header = {"descr": np.dtype(np.float32).str, "fortran_order": False, "shape": shape}
-    np.lib.format.write_array_header_1_0(file, header)
+def _keep_ngrams(folder: Path, ngrams: Ngrams) -> dict[str, Any]:
+    """Where the n-grams' table is to be found. It may be gigabytes, so it is copied only if it must be."""
+    if ngrams.home is None:
+        with (folder / "ngrams").open("wb") as file, progress("Keeping subwords", None):
+            file.writelines(np.ascontiguousarray(block, "<f4").data for block in in_blocks(ngrams.table))
+    path, offset = ngrams.home or ("ngrams", 0)
+    lengths = [ngrams.shortest, ngrams.longest]
+    return {"path": str(path), "offset": offset, "shape": ngrams.table.shape, "lengths": lengths}
 
 
 def _read(request: Request, write: Callable[[Any], object]) -> _Outcome:
     """Pass the rows to `write`. An OSError is `write`'s own: trouble in reading is a FileError."""
     with Reading(request) as reading:
-        source = open_vectors(reading)
+        layers = open_vectors(reading)
+        source = layers[-1]
         with progress(f"Reading {visible(request.name)}", _STEPS if source.size else None) as advance:
             with source.blamed():
                 contents = formats.read(source)
@@ -118,6 +122,10 @@ def _read(request: Request, write: Callable[[Any], object]) -> _Outcome:
                     advance(max(0, done - shown))
                     shown = max(shown, done)
             vocabulary = collector.vocabulary()
+            if len(vocabulary) != request.limit:
+                with source.blamed():
+                    for layer in reversed(layers):
+                        layer.verify()
         if any(stamp(path) != then for path, then in reading.stamps.items() if not Path(path).is_dir()):
             raise source.error("changed while it was being read. Wait until it is written, and try again.")
     return _Outcome(contents, vocabulary, collector.dims, reading)

@@ -1,13 +1,12 @@
 """``hf:owner/name``: a Hugging Face repository, as a folder whose files are fetched when asked for."""
 
-import io
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import huggingface_hub
 from huggingface_hub import errors
-from tqdm import tqdm
+from huggingface_hub.utils.tqdm import tqdm
 
 from embexplore.errors import FileError
 from embexplore.feedback import progress
@@ -19,8 +18,6 @@ from embexplore.text import byte_size, visible
 
 def open_repository(reading: Reading, location: str) -> Source:
     """The main file of ``hf:owner/name[@revision]``, or the one named in ``hf:owner/name/file``."""
-    from embexplore.loading.containers import decompressed
-
     parts = location.removeprefix(HUB_PREFIX).split("/")
     repository, _, revision = "/".join(parts[:2]).partition("@")
     folder = _Repository(reading, repository, revision or None)
@@ -33,8 +30,7 @@ def open_repository(reading: Reading, location: str) -> Source:
             f"{visible(HUB_PREFIX + repository)} has no {visible(file) or 'safetensors weights'}. "
             f"Name a vector file in it, as in {visible(HUB_PREFIX + repository)}/vectors.txt."
         )
-    with source.blamed():
-        return decompressed(source)
+    return source
 
 
 class _Repository:
@@ -73,7 +69,7 @@ class _Repository:
             raise FileError(f"{shown} is not a repository's name. Write hf:owner/name.") from error
         except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError) as error:
             raise FileError(
-                f"{shown} was not found, or is private or gated. Check the name, or log in with 'hf auth login'."
+                f"{shown} was not found, or is private or gated. Check the name, or run 'hf auth login'."
             ) from error
         except Exception as error:  # The client passes on the errors of whichever HTTP library it uses.
             reason = visible(str(error).strip().partition("\n")[0][:160])
@@ -83,11 +79,11 @@ class _Repository:
 def _bar_class(name: str, bars: ExitStack) -> Any:
     """A tqdm that draws nothing, and passes its progress to our listener."""
 
-    class Bar(tqdm):  # type: ignore[type-arg]
+    class Bar(tqdm):
         def __init__(
             self, *_arguments: Any, total: int | None = None, initial: int = 0, **_rest: Any
         ) -> None:
-            super().__init__(total=total, initial=initial, file=io.StringIO(), disable=True)
+            super().__init__(total=total, initial=initial, disable=True)  # type: ignore[no-untyped-call]
             label = f"Downloading {visible(name)}" + (f" ({byte_size(total)})" if total else "")
             self._advance = bars.enter_context(progress(label, total))
             self._advance(initial)

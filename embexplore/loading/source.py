@@ -3,23 +3,36 @@
 import io
 import mmap
 import posixpath
+import re
 import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 from pathlib import Path
-from typing import IO, Any, Protocol
+from typing import IO, Any, Protocol, cast
 
 from embexplore.errors import EmbexploreError, FileError
 from embexplore.feedback import notice
 from embexplore.loading import limits
 from embexplore.loading.request import STANDARD_INPUT, Request, is_pipe, stamp
-from embexplore.text import byte_size, visible
+from embexplore.parallel import Item, Outcome, in_parallel
+from embexplore.text import byte_size, listing, visible
 
 CHUNK = 1 << 20  # bytes: small enough to stay in the processor's cache while it is worked on
 INCOMPLETE = "The file is incomplete: download or copy it again."
+
+_COMPRESSORS = {rb"\x1f\x8b\x08": "gzip", rb"BZh[1-9](1AY&SY|\x17rE8P)": "bz2", rb"\xfd7zXZ\x00": "lzma"}
+_MOST_LISTED = 12
+
+
+def some(names: Sequence[str]) -> str:
+    """The first few names, for a message."""
+    shown = [visible(name[:200]) for name in names[:_MOST_LISTED]]
+    more = [f"{len(names) - len(shown):,} more"] if len(names) > len(shown) else []
+    return listing(shown + more) or "nothing"
 
 
 class Reading(ExitStack):
@@ -53,6 +66,12 @@ class Reading(ExitStack):
             self.escaped.update(word for word, raw in pairs if word.count("\\x") > raw.count(b"\\x"))
         return words
 
+    def in_parallel(self, work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
+        """Work whose threads stop when the reading ends, however early."""
+        outcomes = in_parallel(work, items)
+        self.callback(cast(Generator[Outcome, None, None], outcomes).close)
+        return outcomes
+
     def watch(self, path: Path) -> None:
         """Make the result depend on this path, even on its absence."""
         name = str(path.absolute())
@@ -67,14 +86,16 @@ class Reading(ExitStack):
                 time.sleep(tick - age)
                 self.stamps[name] = stamp(name)
 
-    def open(self, path: Path, folder: "Folder | None" = None, member: str | None = None) -> "Source":
+    def open(
+        self, path: Path, folder: "Folder | None" = None, member: str = "", *, watch: bool = True
+    ) -> "Source":
         """A file on disk, or a pipe. Its siblings are in `folder`, where it is called `member`."""
         if str(path) == STANDARD_INPUT:
             if sys.stdin is None or sys.stdin.isatty():
                 raise FileError("Nothing is piped to standard input. Pipe a file in, or name one.")
             return Source(self, sys.stdin.buffer, "standard input")
         piped = is_pipe(str(path))
-        if not piped:
+        if watch and not piped:
             self.watch(path)
         try:
             file = self.enter_context(path.open("rb"))
@@ -85,6 +106,7 @@ class Reading(ExitStack):
         source = Source(self, file, str(path), size=None if piped else path.stat().st_size)
         source.folder, source.member = folder, member or path.name
         source.on_disk = source.rewinds = not piped
+        source.path = None if piped else path.absolute()
         return source
 
 
@@ -104,9 +126,10 @@ class Source(io.RawIOBase):
         self.position: Callable[[], int] = lambda: self._taken
         self.folder: Folder | None = None
         self.member = ""
-        self.on_disk = False
-        self.rewinds = False
-        self.depth = 0
+        self.path: Path | None = None  # if these very bytes are a file that will stay
+        self.on_disk = False  # so that it can be mapped
+        self.rewinds = False  # so that it can seek, if only by decompressing again
+        self.depth = 0  # of packing around it
         self.allowance: int | None = None
         self._file: Any = file
         self._ahead = b""
@@ -125,6 +148,22 @@ class Source(io.RawIOBase):
         inner.allowance = self.allowance or limits.unpacked_allowance(self.size)
         inner.check_size(size or 0)
         return inner
+
+    def decompressed(self) -> "Source":
+        """This source, out of any gzip, bzip2 and xz around it."""
+        module = next((name for magic, name in _COMPRESSORS.items() if re.match(magic, self.peek(10))), None)
+        if module is None:
+            return self
+        file = self.seekable_file() if self.on_disk else self
+        inner = self.inner(import_module(module).open(file))
+        if self.on_disk:
+            inner.position, inner.rewinds = file.tell, True
+        return inner.decompressed()
+
+    def verify(self) -> None:
+        """Read on to the end of packed data, where its checksum is."""
+        while self.depth and not self.on_disk and self.read(CHUNK):
+            pass
 
     def sibling(self, name: str) -> "Source | None":
         """The file of this name beside this one."""
@@ -207,6 +246,8 @@ class Source(io.RawIOBase):
             reason = visible(str(error).partition("\n")[0][:120]) or type(error).__name__
             if isinstance(error, EOFError):
                 raise self.error(f"stops too soon. {INCOMPLETE}") from error
+            if isinstance(error, MemoryError):
+                raise self.error("needs more memory than there is, or is damaged. Try --limit.") from error
             if isinstance(error, OSError) and error.errno:
                 raise self.error(f"cannot be read: {error.strerror}. Check the file and the disk.") from error
             raise self.error(f"is damaged or incomplete ({reason}). Download or save it again.") from error

@@ -1,6 +1,7 @@
 """fastText's character n-grams, which give a vector to any string."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ class Ngrams:
     """A (buckets, dims) table with a row for each hashed n-gram of `shortest` to `longest` characters."""
 
     def __init__(self, table: NDArray[Any], shortest: int, longest: int) -> None:
+        self.home: tuple[Path, int] | None = None  # a file and an offset where the table lies as float32
         self.table = table
         self.shortest = shortest
         self.longest = longest

@@ -1,10 +1,13 @@
 """Files with one word a line: the lists that people type, and the labels of a matrix's rows."""
 
+import csv
 import os
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
+from embexplore.errors import FileError
 from embexplore.loading.request import Request, codec_name, user_path
 from embexplore.loading.source import Reading, Source
 from embexplore.text import counted, quote
@@ -13,20 +16,21 @@ from embexplore.text import counted, quote
 COLUMN_NAMES = ("word", "words", "token", "tokens", "term", "label", "labels", "key", "name", "text", "vocab")
 
 _QUOTED = re.compile(r'"((?:[^"]|"")+)"')
-_WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
 def read_word_list(path: str | os.PathLike[str], *, encoding: str | None = None) -> list[str]:
     """The entries of a typed list, in order and with repeats. ``-`` is standard input.
 
     Blank lines, spaces around an entry, and a spreadsheet's quotes and empty columns are dropped.
+    A table gives the column that is headed ``word``, or the like.
     """
     file = user_path(path, "A word list")
     with Reading(Request(str(file), file.name, encoding=codec_name(encoding))) as reading:
-        source = reading.open(file)
+        source = reading.open(file, watch=False)
         lines = re.split(r"\r\n?|\n", _text(source, errors="strict"))
-    entries = _without_empty_columns([entry for line in lines if (entry := line.strip())])
-    entries = [entry for line in entries if (entry := _unquoted(line).strip())]
+    lines = _without_empty_columns([entry for line in lines if (entry := line.strip())])
+    cells = _named_column(lines) or [_unquoted(line.strip()) for line in lines]
+    entries = [entry for cell in cells if (entry := cell.strip()) and entry != '""']
     if not entries:
         raise source.error("is empty. Put one word on each line.")
     return entries
@@ -38,41 +42,33 @@ def given_labels(matrix: Source, count: int) -> list[str] | None:
     if reading.request.labels is None:
         return None
     reading.used_labels = True
-    return read_labels(reading.open(Path(reading.request.labels)), count)
+    return read_labels(reading.open(Path(reading.request.labels)), count, typed=True)
 
 
-def missing_labels(matrix: Source, count: int) -> Exception:
+def missing_labels(matrix: Source, count: int) -> FileError:
     return matrix.error(
         f"has {counted(count, 'vector')} but no words. Give them with --labels FILE, one word a line."
     )
 
 
-def read_labels(source: Source, count: int) -> list[str]:
+def read_labels(source: Source, count: int, *, typed: bool) -> list[str]:
     """One word for each of `count` rows.
 
-    Labels may be odd tokens, so lines are dropped only to make the count right, and tidied only where
-    that merges no two of them.
+    Labels may be odd tokens, so lines are dropped only to make the count right. Those that someone may
+    have `typed` are tidied too, but only where that merges no two of them.
     """
     lines = read_lines(source)
     labels = next((labels for labels in _readings(lines) if len(labels) == count), None)
     if labels is None:
         hint = f" If {quote(lines[0])} is a heading, remove it." if len(lines) == count + 1 else ""
+        found = len(_named_column(lines) or lines)
         raise source.error(
-            f"has {counted(len(lines), 'line')}, but there are {counted(count, 'vector')}. "
+            f"has {counted(found, 'word')}, but there are {counted(count, 'vector')}. "
             f"It needs one word for each, in the same order.{hint}"
         )
-    tidyings: list[Callable[[str], str]] = [
-        lambda label: label.rstrip(" \t"),
-        lambda label: label.lstrip(" "),
-    ]
-    if all('"' not in label or _QUOTED.fullmatch(label.strip(" \t")) for label in labels):
-        tidyings.append(_unquoted)
-    distinct = len(set(labels))
-    for tidy in tidyings:
-        tidied = [tidy(label) or label for label in labels]
-        if tidied != labels and len(set(tidied)) == distinct:
-            labels = tidied
-    return labels
+    if "" in labels:
+        source.reading.note(f"Label {labels.index('') + 1:,} in {source.name} is blank.", warn=True)
+    return _tidied(labels) if typed else labels
 
 
 def read_lines(source: Source) -> list[str]:
@@ -85,54 +81,70 @@ def read_lines(source: Source) -> list[str]:
 
 
 def refuse_wide_text(source: Source) -> None:
-    encoding = source.reading.request.encoding
-    if source.peek(2) in _WIDE_MARKS and not encoding.startswith(("utf-16", "utf-32")):
+    wide = source.reading.request.encoding.startswith(("utf-16", "utf-32"))
+    if not wide and source.peek(2) in (b"\xff\xfe", b"\xfe\xff"):
         raise source.error("is UTF-16 text. Use --encoding utf-16, or save it as UTF-8.")
 
 
 def _text(source: Source, *, errors: str) -> str:
-    from embexplore.loading.containers import decompressed
-
     encoding = source.reading.request.encoding
     with source.blamed():
-        source = decompressed(source)
+        source = source.decompressed()
         refuse_wide_text(source)
-        if source.peek(4) == b"PK\x03\x04":
-            raise source.error("is a workbook or an archive. Save the words as text, one on each line.")
         data = source.read()
-        try:
-            return data.decode(encoding, errors).removeprefix("\ufeff")
-        except UnicodeDecodeError as error:
-            line = data.count(b"\n", 0, error.start) + 1
-            raise source.error(
-                f"is not {encoding} at line {line:,}. Save it as UTF-8, or use --encoding (such as cp1252)."
-            ) from error
+    if b"\0" in data[:64] and not encoding.startswith(("utf-16", "utf-32")) and errors == "strict":
+        raise source.error("is not plain text. Save the words as UTF-8 text, one on each line.")
+    try:
+        return data.decode(encoding, errors).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise source.error(
+            f"is not {encoding} at line {line:,}. Save it as UTF-8, or use --encoding (such as cp1252)."
+        ) from error
 
 
 def _readings(lines: list[str]) -> Iterator[list[str]]:
-    """The ways to take the lines as labels, most literal first."""
+    """The ways to take the lines as labels, likeliest first."""
     filled = [line for line in lines if line.strip(" \t")]
-    end = len(lines)
-    while end and not lines[end - 1].strip(" \t"):
-        end -= 1
-    # A blank last line is never a label while it hides a heading, so the shorter list goes first.
-    for rows in (lines[:end], _without_empty_columns(filled)):
-        rows = _without_empty_columns(rows)
-        if (
-            len(rows) > 1
-            and all("\t" in row.rstrip("\t") for row in rows[:1])
-            and all("\t" in row for row in rows)
-        ):
-            table = [row.split("\t") for row in rows]
-            heading = [cell.strip().lower() for cell in table[0]]
-            column = next((heading.index(name) for name in COLUMN_NAMES if name in heading), 0)
-            yield [cells[column] if column < len(cells) else "" for cells in table[1:]]
-            yield [cells[0] for cells in table]
-        else:
-            yield rows
-            if rows and _unquoted(rows[0].strip()).lower() in (*COLUMN_NAMES, "0"):
-                yield rows[1:]
-    yield lines
+    if column := _named_column(filled):
+        yield column
+    elif filled and all("\t" in line.strip("\t") for line in filled):
+        firsts = [line.partition("\t")[0] for line in filled]
+        yield from (firsts[1:], firsts)  # The projector gives several columns a heading.
+    else:
+        blank_at_end = lines[::-1].index(filled[-1]) if filled else 0
+        yield from (filled, lines[: len(lines) - blank_at_end], lines)
+        if filled and _unquoted(filled[0].strip()).lower() in COLUMN_NAMES:
+            yield filled[1:]
+
+
+def _named_column(lines: list[str]) -> list[str] | None:
+    """The words of a table of several columns, if its heading says which they are."""
+    for delimiter in "\t,;":
+        heading = [cell.strip(' "').lower() for cell in lines[0].split(delimiter)] if lines else []
+        column = next((heading.index(name) for name in COLUMN_NAMES if name in heading), None)
+        if column is not None and (column or any(heading[1:])) and all(delimiter in line for line in lines):
+            quoting: Any = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
+            try:
+                table = list(csv.reader(lines[1:], delimiter=delimiter, quoting=quoting))
+            except csv.Error:
+                return None
+            return ["".join(cells[column : column + 1]) for cells in table]
+    return None
+
+
+def _tidied(labels: list[str]) -> list[str]:
+    steps: list[Callable[[list[str]], list[str]]] = [
+        lambda labels: [label.rstrip(" \t") or label for label in labels],
+        _without_empty_columns,
+    ]
+    if all('"' not in label or _QUOTED.fullmatch(label.rstrip(" \t,;")) for label in labels):
+        steps.append(lambda labels: list(map(_unquoted, labels)))
+    for step in steps:
+        tidied = step(labels)
+        if tidied != labels and len(tidied) == len(labels) and len(set(tidied)) == len(set(labels)):
+            labels = tidied
+    return labels
 
 
 def _without_empty_columns(lines: list[str]) -> list[str]:

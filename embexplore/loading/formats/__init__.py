@@ -45,7 +45,7 @@ MAIN_FILES = (*safetensors.MAIN_FILES, "vocab/vectors")
 
 _NOT_VECTORS = {
     rb"(\xef\xbb\xbf)?\s*\Z": "is empty. Download or save it again.",
-    rb"(?i)(\xef\xbb\xbf)?\s*(<!--.*?-->\s*)*<(!doctype html|html|head|body|\?xml)": (
+    rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|!--|html|head|body|\?xml)": (
         "is a saved web page, not vectors. Download the file itself, from its direct link."
     ),
     rb"version https://git-lfs": "is a Git LFS pointer, not the vectors themselves. Run 'git lfs pull'.",
@@ -79,6 +79,6 @@ def without_companions(names: list[str]) -> list[str]:
             return posixpath.join(folder, safetensors.INDEX) in names
         if file.endswith((".npy", ".npz")):
             return any(name.startswith(f"{other}.") for other in names)
-        return "metadata" in file and file.endswith(".tsv")
+        return file == "data.pkl" or ("metadata" in file and file.endswith(".tsv"))
 
     return [name for name in names if not is_companion(name)]

@@ -9,19 +9,21 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
+from typing import NamedTuple
 
 from embexplore.loading.wordlists import COLUMN_NAMES
 
-_NUMBER = re.compile(r"[-+]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE | re.ASCII)
-_WHOLE = re.compile(r"[-+]?\d+", re.ASCII)
-_COUNTS = re.compile(r"[ \t]*(\d{1,18})[ \t,;]+(\d{1,18})[ \t\r,;]*", re.ASCII)
-_ENDS_IN_FRACTION = re.compile(r"[ \t]\[?[-+]?\d*[.,]\d+(e[-+]?\d+)?\Z", re.IGNORECASE | re.ASCII)
-_MOST_RECORDS = 100
-_MOST_TITLE_LINES = 5
-_SHORTEST_SURE_NUMBERING = 5
 BLANKS = " \t\r"
 
-Record = tuple[int, list[str]]  # its first line's index, and its cells
+_FLAGS = re.IGNORECASE | re.ASCII
+_is_number = re.compile(r"[-+]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|inf|infinity)", _FLAGS).fullmatch
+_starts_as_number = re.compile(r"[-+]?[.,]?\d", _FLAGS).match
+_is_whole = re.compile(r"[-+]?\d+", _FLAGS).fullmatch
+_ends_in_fraction = re.compile(r"[ \t]\[?[-+]?\d*[.,]\d+(e[-+]?\d+)?\Z", _FLAGS).search
+_COUNTS = re.compile(r"[ \t]*(\d{1,18})[ \t,;]+(\d{1,18})[ \t\r,;]*", _FLAGS)
+_MOST_RECORDS = 100
+_MOST_TITLES = 5
+_SHORTEST_SURE_NUMBERING = 5
 
 
 @dataclass(frozen=True)
@@ -29,159 +31,194 @@ class Layout:
     delimiter: str | None  # None stands for any run of spaces and tabs
     dims: int
     word_column: int | None  # None in a bare matrix, and 1 after a column of row numbers
+    numbered: bool  # the "words" are only row numbers
+    padded: bool  # cells have spaces around them that are no part of them
     decimal_comma: bool
     first_line: int  # index of the first line of vectors
-    counts: tuple[int, int] | None  # of words and dimensions, from a word2vec header
-    doubtful: str | None  # a line above the vectors that was not plainly a header
+    header: tuple[int, int] | None  # word2vec's counts of words and dimensions
+    doubtful: str | None  # a line above the vectors that was not plainly a heading
 
 
-def quoted_cells(line: str, more_lines: Iterable[str], delimiter: str) -> tuple[list[str], int]:
-    """The cells of a CSV record that starts on this line, and how many lines it takes."""
-    lines = (f"{line}\n" for line in chain([line], more_lines))
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+class _Record(NamedTuple):
+    start: int  # index of its first line
+    line: str
+    cells: list[str]  # stripped, and none empty but the first
+    numbers: int  # how many cells at the end are numbers; the first never counts
+
+
+def detect(lines: list[str], *, labelled: bool = False, bare: bool = False) -> Layout | None:
+    """The layout, or None if most lines do not end in numbers.
+
+    `labelled` says that the words may be elsewhere, and `bare` that they are.
+    """
+    delimiter, records = _best_split(lines)
+    if not (dims := _commonest_width(records)) and not (labelled or bare):
+        return None
+    records, doubtful = _below_titles(records, dims, delimiter)
+    if not records:
+        return None
+    header = _header(records, labelled=labelled or bare)
+    if header:
+        records = records[1:]
+        agree = 2 * sum(_fits(record, header[1]) for record in records) >= len(records)
+        dims = header[1] if agree else _commonest_width(records)
+    elif not bare and _is_numbering(records, dims, delimiter):
+        doubtful = doubtful or (None if _names_words(records[0]) else records[0].line)
+        records = records[1:]
+
+    firsts = [record.cells[0] for record in records]
+    numbered = len(firsts) > 2 and _counts_up(firsts)
+    word_column = _word_column(records, dims, delimiter, labelled=labelled, bare=bare)
+    dims += word_column is None
+    if not dims:
+        return None
+    marks = "".join(cell for record in records for cell in record.cells[-dims:] if _is_number(cell))
+    padding = re.compile(rf"{re.escape(delimiter or '')} +[-+]?[\d.,]+ *(\W|$)")
+    return Layout(
+        delimiter=delimiter,
+        dims=dims,
+        word_column=word_column,
+        numbered=numbered and word_column == 0,
+        padded=2 * sum(bool(padding.search(record.line[-200:])) for record in records) > len(records),
+        decimal_comma=marks.count(",") > marks.count("."),
+        first_line=records[0].start,
+        header=header,
+        doubtful=doubtful,
+    )
+
+
+def quoted_cells(line: str, more: Iterable[str], delimiter: str, *, padded: bool) -> tuple[list[str], int]:
+    """The cells of the CSV record that starts on this line, and how many lines it takes."""
+    lines = (f"{text}\n" for text in chain([line], more))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=padded, strict=not padded)
     cells = next(reader)
-    if cells and cells[-1].startswith("[") and cells[-1].endswith("]") and len(cells) > 1:
+    if len(cells) > 1 and cells[-1].startswith("[") and cells[-1].endswith("]"):
         cells[-1:] = cells[-1][1:-1].replace(",", " ").split()  # pandas writes a column of lists so
     return cells, reader.line_num
 
 
-def detect(lines: list[str], *, labelled: bool) -> Layout | None:
-    """The layout, or None if most lines do not end in numbers. `labelled`: words are to be had elsewhere."""
-    delimiter, records = _best_split(lines)
-    if not records:
-        return None
-    counts = _COUNTS.fullmatch(lines[records[0][0]])
-    body = records[1:] if counts and len(records) > 1 else records
-    dims = _commonest_width([cells for _, cells in body])
-    if not dims:
-        return None
-    promised = None
-    if counts and body is not records:
-        agree = sum(_fits(cells, int(counts[2])) for _, cells in body)
-        if 2 * agree >= len(body) or (int(counts[2]) == dims + 1 and all(map(_all_numbers, body))):
-            promised, records = (int(counts[1]), int(counts[2])), body
-            dims = promised[1] if 2 * agree >= len(body) else dims
-    records, doubtful = _below_headings(records, dims, lines, delimiter)
-
-    rows = [cells for _, cells in records]
-    word_column = _word_column(
-        rows, dims, delimiter, labelled=labelled or bool(promised and promised[1] > dims)
-    )
-    dims += word_column is None
-    numbers = "".join(cell for cells in rows for cell in cells[-dims:] if _is_number(cell))
-    decimal_comma = numbers.count(",") > numbers.count(".")
-    return Layout(delimiter, dims, word_column, decimal_comma, records[0][0], promised, doubtful)
-
-
-def _best_split(lines: list[str]) -> tuple[str | None, list[Record]]:
+def _best_split(lines: list[str]) -> tuple[str | None, list[_Record]]:
     """The delimiter that yields the most numbers. Tabs win where they work, since words may hold spaces."""
-    best: tuple[int, str | None, list[Record]] = (0, None, [])
+    splits = {}
     for delimiter in ("\t", None, ";", ",", "|"):
         if delimiter and not any(delimiter in line for line in lines):
             continue
         records = list(islice(_records(lines, delimiter), _MOST_RECORDS))
-        rows = [cells for _, cells in records]
-        width = _commonest_width(rows)
-        if delimiter and 2 * sum(bool(_ENDS_IN_FRACTION.search(cells[0][-64:])) for cells in rows) > len(
-            rows
-        ):
-            continue  # The first number is stuck to the word, so this is not the only separator.
-        if delimiter == "\t":
-            if width and all(
-                len(cells) > 1 or _trailing_numbers(cells[0].split()) < width for cells in rows[1:]
-            ):
+        stuck_to_word = sum(bool(_ends_in_fraction(record.cells[0][-64:])) for record in records)
+        if delimiter and 2 * stuck_to_word > len(records):
+            continue
+        if delimiter == "\t" and (dims := _commonest_width(records)):
+            spaced = (record.line.split() for record in records[1:] if record.numbers < dims)
+            if all(_trailing_numbers(cells) < dims for cells in spaced):
                 return delimiter, records
-        elif width > best[0]:
-            best = width, delimiter, records
-    return best[1:]
+        elif delimiter != "\t":
+            splits[delimiter] = records
+    return max(splits.items(), key=lambda split: _commonest_width(split[1]))
 
 
-def _records(lines: list[str], delimiter: str | None) -> Iterator[Record]:
-    remaining, index = iter(lines), 0
+def _records(lines: list[str], delimiter: str | None) -> Iterator[_Record]:
+    remaining, start = iter(lines), 0
     for line in remaining:
         taken = 1
         if delimiter is None:
             cells = re.split(r"[ \t\r]+", line.strip(BLANKS))
-            if line[:1] in (" ", "\t") and _is_number(cells[0]) and not _WHOLE.fullmatch(cells[0]):
-                cells.insert(0, "")  # a word that is all spaces, or a bare matrix that is indented
         elif delimiter != "\t" and '"' in line:
             try:
-                cells, taken = quoted_cells(line, remaining, delimiter)
+                cells, taken = quoted_cells(line, remaining, delimiter, padded=True)
             except csv.Error:
                 return
         else:
             cells = line.split(delimiter)
-        cells = [cells[0].strip(BLANKS), *filter(None, (cell.strip(BLANKS) for cell in cells[1:]))]
-        if any(cells):
-            yield index, cells
-        index += taken
-
-
-def _is_number(cell: str) -> bool:
-    return _NUMBER.fullmatch(cell) is not None
-
-
-def _all_numbers(record: Record) -> bool:
-    return all(map(_is_number, record[1]))
+        first, *others = [cell.strip(BLANKS) for cell in cells] or [""]
+        if any(cells := [first, *filter(None, others)]):
+            yield _Record(start, line, cells, _trailing_numbers(cells))
+        start += taken
 
 
 def _trailing_numbers(cells: list[str]) -> int:
-    """How many cells at the end are numbers. The first cell never counts."""
     count = 0
-    while count < len(cells) - 1 and _NUMBER.fullmatch(cells[-1 - count]):
+    while count < len(cells) - 1 and _is_number(cells[-1 - count]):
         count += 1
     return count
 
 
-def _fits(cells: list[str], dims: int) -> bool:
-    """Whether this is a row of `dims` numbers, allowing a word such as ``route 66`` before fractions."""
-    count = _trailing_numbers(cells)
-    if count <= dims:
-        return count == dims
-    return all(map(_WHOLE.fullmatch, cells[-count:-dims])) and not all(map(_WHOLE.fullmatch, cells[-dims:]))
-
-
-def _commonest_width(rows: list[list[str]]) -> int:
+def _commonest_width(records: list[_Record]) -> int:
     """On a tie, the narrowest that suits every row; or else the widest, so that short rows are errors."""
-    tally = Counter(map(_trailing_numbers, rows))
-    if not rows or tally.pop(0, 0) > max(len(rows) // 2, min(_MOST_TITLE_LINES, len(rows) - 1)):
+    tally = Counter(record.numbers for record in records)
+    numberless = tally.pop(0, 0)
+    if not tally or numberless > max(len(records) // 2, _MOST_TITLES):
         return 0
-    tied = sorted(width for width, count in tally.items() if count == max(tally.values()))
-    return next((width for width in tied[:-1] if all(_fits(cells, width) for cells in rows)), tied[-1])
+    *narrower, widest = sorted(width for width, count in tally.items() if count == max(tally.values()))
+    return next((width for width in narrower if all(_fits(record, width) for record in records)), widest)
 
 
-def _below_headings(
-    records: list[Record], dims: int, lines: list[str], delimiter: str | None
-) -> tuple[list[Record], str | None]:
-    """Pass over titles and a row of column names. Also gives the first line that might have been data."""
+def _fits(record: _Record, dims: int) -> bool:
+    """Whether this is a row of `dims` numbers, allowing a word such as ``route 66`` before fractions."""
+    if record.numbers <= dims or not dims:
+        return record.numbers == dims
+    surplus, vector = record.cells[-record.numbers : -dims], record.cells[-dims:]
+    return all(map(_is_whole, surplus)) and not all(map(_is_whole, vector))
+
+
+def _below_titles(
+    records: list[_Record], dims: int, delimiter: str | None
+) -> tuple[list[_Record], str | None]:
+    """Pass over titles and column names. Also gives the first of them that may have been a damaged row."""
     doubtful = None
-    for place, (index, cells) in enumerate(records[: min(_MOST_TITLE_LINES, len(records) - 1)]):
-        named = cells[0].lower() in ("", *COLUMN_NAMES)
-        if not any(map(_is_number, cells[1:])) and not any(_is_number(cell[:3]) for cell in cells[-dims:]):
-            plain = len(cells) >= dims > 1 or named or cells[0].startswith("sep=")
-        elif _is_numbering(
-            cells, dims, [later for _, later in records[place + 1 :]], named and bool(delimiter)
-        ):
-            return records[place + 1 :], doubtful or (None if named else lines[index])
-        else:
+    for place, record in enumerate(records[:_MOST_TITLES]):
+        lone_word = delimiter is None and len(record.cells) == 1 and not record.line.startswith(("#", "%"))
+        ends_in_numbers = any(map(_starts_as_number, record.cells[1:][-dims:]))
+        if not dims or record.numbers or ends_in_numbers or lone_word:
             return records[place:], doubtful
-        doubtful = doubtful or (None if plain else lines[index])
-    return records[min(_MOST_TITLE_LINES, len(records) - 1) :], doubtful
+        if not (len(record.cells) >= dims > 1 or _names_words(record) or record.line.startswith("sep=")):
+            doubtful = doubtful or record.line
+    return records[_MOST_TITLES:], doubtful
 
 
-def _is_numbering(cells: list[str], dims: int, later: list[list[str]], named: bool) -> bool:
-    """Whether these are column names such as ``,0,1,2``, and not a vector that happens to count up."""
-    if cells[-dims:] not in ([str(first + step) for step in range(dims)] for first in (0, 1)):
+def _header(records: list[_Record], *, labelled: bool) -> tuple[int, int] | None:
+    """Two integers on the first line are a header, unless they may as well be a row like the others."""
+    counts, rows = _COUNTS.fullmatch(records[0].line), records[1:]
+    if not counts or not rows:
+        return None
+    like_the_others = _commonest_width(rows) == 1
+    if like_the_others and (int(counts[2]) != 1 or (labelled and _is_number(rows[0].cells[0]))):
+        return None
+    return int(counts[1]), int(counts[2])
+
+
+def _names_words(record: _Record) -> bool:
+    return record.cells[0].lower() in ("", *COLUMN_NAMES)
+
+
+def _counts_up(cells: list[str]) -> bool:
+    return any(cells == [str(first + step) for step in range(len(cells))] for first in (0, 1))
+
+
+def _is_numbering(records: list[_Record], dims: int, delimiter: str | None) -> bool:
+    """Whether the first record is column names such as ``,0,1,2``, and not a vector that counts up."""
+    first, *later = records
+    if not later or not dims or first.numbers < dims - 1 or not _counts_up(names := first.cells[-dims:]):
         return False
-    all_fractions = not any(_WHOLE.fullmatch(cell) for row in later for cell in row[-dims:])
-    return named or (all_fractions and (dims >= _SHORTEST_SURE_NUMBERING or (cells[-dims] == "0" and dims > 1)))
+    if delimiter and _names_words(first):
+        return True
+    fractions = [not _is_whole(cell) for record in later for cell in record.cells[-dims:]]
+    if dims >= _SHORTEST_SURE_NUMBERING:
+        return bool(delimiter) and 2 * sum(fractions) > len(fractions)
+    return bool(delimiter) and all(fractions) and dims > 1 and "0" in (names[0], first.cells[0])
 
 
-def _word_column(rows: list[list[str]], dims: int, delimiter: str | None, *, labelled: bool) -> int | None:
-    firsts = [cells[0] for cells in rows]
-    if all(map(_is_number, firsts)) and all(_trailing_numbers(cells) == len(cells) - 1 for cells in rows[:1]):
-        # Whole numbers are words, such as the nodes of a graph, unless the words are known to be elsewhere.
-        fractions = any(not _WHOLE.fullmatch(first) and not first.isalpha() for first in firsts)
-        return None if labelled or fractions else 0
-    numbered = delimiter and all(map(_WHOLE.fullmatch, firsts))
-    return 1 if numbered and 2 * sum(len(cells) == dims + 2 for cells in rows) > len(rows) else 0
+def _word_column(
+    records: list[_Record], dims: int, delimiter: str | None, *, labelled: bool, bare: bool
+) -> int | None:
+    firsts = [record.cells[0] for record in records]
+    whole = all(map(_is_whole, firsts))
+    if all(map(_is_number, firsts)) and records[0].numbers == len(records[0].cells) - 1:
+        # Whole numbers beside fractions are words, such as the nodes of a graph. So is a lone "nan".
+        fractions = any(not _is_whole(cell) for record in records for cell in record.cells[1:])
+        like_the_rest = not (whole and fractions and len(firsts) > 2)
+        some_fraction = sum(not (_is_whole(first) or first.isalpha()) for first in firsts)
+        return None if bare or (labelled and like_the_rest) or 2 * some_fraction > len(firsts) else 0
+    after_numbers = (
+        delimiter and whole and 2 * sum(len(record.cells) == dims + 2 for record in records) > len(records)
+    )
+    return 1 if after_numbers else 0

@@ -24,7 +24,7 @@ class Rows(NamedTuple):
     matrix: Float32
     lines: int  # passed, blank ones included
     problem: str | None  # with the line after those
-    in_last_line: bool
+    cut_short: bool  # that line is the last, and looks like the start of a good one
 
 
 def parse_rows(chunk: bytes, dims: int, *, worded: bool, decimal_comma: bool) -> Rows:
@@ -62,7 +62,8 @@ def parse_rows(chunk: bytes, dims: int, *, worded: bool, decimal_comma: bool) ->
         field = chunk[edges[2 * bad] + 1 : edges[2 * bad + 1] + 1].decode("utf-8", "backslashreplace")
         problem = f"{quote(field)} is not a number like the others, or the line has fewer than {dims:,}"
     passed = len(newlines) - 1 if problem is None else int(lines[good])
-    outcome = passed, problem, passed == len(newlines) - 2
+    cut_short = passed == len(newlines) - 2 and problem is not None and surplus[good] <= worded
+    outcome = passed, problem, bool(cut_short)
     if not good or values is None:
         return Rows([], np.empty((0, dims), np.float32), *outcome)
 
@@ -92,7 +93,7 @@ def _converted(fields: Any) -> Float32 | None:
     import pyarrow as pa
 
     try:
-        doubles = fields.cast(pa.float64())
+        doubles = fields.cast(pa.float64(), memory_pool=pa.system_memory_pool())
     except (pa.ArrowInvalid, UnicodeDecodeError):
         return None
     with np.errstate(over="ignore", under="ignore"):

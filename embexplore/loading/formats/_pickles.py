@@ -17,7 +17,7 @@ _ALLOWED = re.compile(
     r"|numpy\.(ndarray|dtype|u?int\d+|float\d+|random\.[\w.]+)"
     r"|numpy\._?core\.(multiarray\.(_reconstruct|scalar)|numeric\._frombuffer)"
     r"|(builtins|__builtin__)\.(hash|int|long|float|set|frozenset|list|dict|object|bytes|bytearray)"
-    r"|collections\.(defaultdict|OrderedDict|Counter)"
+    r"|(collections|UserString|UserList)\.(defaultdict|OrderedDict|Counter)"  # as Python 3.4 misnamed it
     r"|copy_?reg\._reconstructor"
     r"|_codecs\.encode"
 )
@@ -44,6 +44,9 @@ class StandIn:
 
 # The pure-Python unpickler: the C one allocates as much memory as a damaged index asks for.
 class _Unpickler(pickle._Unpickler):
+    dispatch = pickle._Unpickler.dispatch.copy()
+    dispatch[pickle.BYTEARRAY8[0]] = dispatch[pickle.BINBYTES8[0]]  # Likewise for a damaged length.
+
     def __init__(self, source: Source) -> None:
         super().__init__(io.BufferedReader(source), encoding="bytes")
         self._source = source

@@ -11,7 +11,6 @@ from embexplore.loading import limits
 from embexplore.loading.contents import Block, Contents, check_width, row_spans
 from embexplore.loading.source import Source
 from embexplore.loading.subwords import Ngrams
-from embexplore.parallel import in_parallel
 
 _MAGIC = b"\xba\x16\x4f\x2f"
 _HEADER = struct.Struct("<i24x4i4x8x3i8x")
@@ -65,12 +64,14 @@ def read(source: Source) -> Contents:
         raise EOFError
     matrix = np.frombuffer(data, "<f4", count * dims, position + 16).reshape(count, dims)
     ngrams = checked_ngrams(matrix[header.words :], header.shortest, header.longest)
+    if ngrams and source.path:
+        ngrams.home = source.path, position + 16 + 4 * header.words * dims
 
     def block(span: slice) -> Block:
         words = source.reading.decode(raw_words[span])
         return words, ngrams.blend(words, matrix[span]) if ngrams else matrix[span]
 
-    blocks = in_parallel(block, row_spans(header.words, max(dims, 128)))
+    blocks = source.reading.in_parallel(block, row_spans(header.words, max(dims, 128)))
     return Contents("fastText binary", blocks, header.words, ngrams=ngrams)
 
 

@@ -13,8 +13,6 @@ from embexplore.loading.source import Source
 from embexplore.loading.subwords import Ngrams
 from embexplore.text import counted, visible
 
-_FORMAT = "gensim"
-
 
 def recognises(source: Source) -> bool:
     """Newer protocols have a mark. The oldest starts by naming a class."""
@@ -35,7 +33,7 @@ def read(source: Source) -> Contents:
     blocks = paired(words, in_blocks(matrix[: len(words)]))
     if unfinished and ngrams:
         blocks = _blended(blocks, ngrams)
-    return Contents(_FORMAT, blocks, len(words), ngrams=ngrams)
+    return Contents("gensim", blocks, len(words), ngrams=ngrams)
 
 
 def _blended(blocks: Iterator[Block], ngrams: Ngrams) -> Iterator[Block]:
@@ -51,6 +49,8 @@ class _Saved:
         inner = next((name for name in ("wv", "kv") if _pickles.attributes(model.get(name))), None)
         self._attributes = _pickles.attributes(model[inner]) if inner else model
         self._prefix = f"{source.file_name}.{inner}" if inner else source.file_name
+        if "dv" in model or "docvecs" in model:
+            source.reading.note("Read the word vectors. For the documents', save model.dv on its own.")
 
     def words(self) -> list[str]:
         for name in ("index_to_key", "index2word", "index2entity"):
@@ -68,26 +68,23 @@ class _Saved:
     def matrix(self, *names: str) -> NDArray[Any]:
         """The first of these arrays that was saved, inside the pickle or beside it."""
         for name in names:
-            matrix = (
-                self._beside(name) if self._is_apart(name) else _pickles.as_array(self._attributes.get(name))
-            )
-            if matrix is not None:
+            if self._is_apart(name):
+                return self._beside(name)
+            if (matrix := _pickles.as_array(self._attributes.get(name))) is not None:
                 check_matrix(matrix.shape, matrix.dtype, self._source.error)
                 return matrix
         raise self._source.error("has words but no vectors. Train the model, then save it again.")
 
     def ngrams(self) -> Ngrams | None:
-        settings = {
-            name: _pickles.as_value(self._attributes.get(name)) for name in ("min_n", "max_n", "bucket")
-        }
-        if not (self.has("vectors_ngrams") or self.has("syn0_ngrams")) or settings["bucket"] == 0:
+        shortest, longest, buckets = (
+            _pickles.as_value(self._attributes.get(name)) for name in ("min_n", "max_n", "bucket")
+        )
+        if buckets == 0 or not any(map(self.has, ("vectors_ngrams", "syn0_ngrams", "syn0_all"))):
             return None
         if not self._attributes.get("compatible_hash") or self._attributes.get("hash2index"):
-            self._source.reading.note(
-                "Left out the subwords, which an old gensim hashed in its own way: unknown words get no vector."
-            )
+            self._source.reading.note("Left out the subwords, which an old gensim stored in its own way.")
             return None
-        return checked_ngrams(self.matrix("vectors_ngrams"), settings["min_n"], settings["max_n"])
+        return checked_ngrams(self.matrix("vectors_ngrams"), shortest, longest)
 
     def _is_apart(self, name: str) -> bool:
         return any(item in (name, name.encode()) for item in self._attributes.get("__numpys") or ())

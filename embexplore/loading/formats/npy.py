@@ -50,12 +50,12 @@ class StoredArray:
         return self
 
     def blocks(self) -> Iterator[NDArray[Any]]:
-        if self._fortran:
+        if self._fortran and len(self.shape) == 2:
             yield from in_blocks(self.mapped())
             return
         self._source.read(self._offset)
-        for span in row_spans(*self.shape):
-            yield self._next((span.stop - span.start, self.shape[1]))
+        for span in row_spans(len(self), math.prod(self.shape[1:]) * self.dtype.itemsize // 4):
+            yield self._next((span.stop - span.start, *self.shape[1:]))
 
     def whole(self) -> NDArray[Any]:
         self._source.read(self._offset)

@@ -1,14 +1,16 @@
 """NumPy's ``.npz``: a matrix and an array of strings, perhaps with scales and aliases."""
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from embexplore.loading.contents import Contents, paired, scaled
+from embexplore.loading.folders import ZipFolder
 from embexplore.loading.formats import _pickles
 from embexplore.loading.formats.npy import StoredArray
-from embexplore.loading.source import Source
+from embexplore.loading.source import Source, some
 from embexplore.loading.wordlists import COLUMN_NAMES, given_labels, missing_labels
-from embexplore.text import counted, listing, quote
+from embexplore.text import counted, quote
 
 MATRIX_NAMES = ("vectors", "embeddings", "embedding", "vector", "matrix")
 
@@ -23,29 +25,32 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Contents:
     arrays = stored_arrays(source)
-    matrices = [
-        name for name, array in arrays.items() if len(array.shape) == 2 and array.dtype.kind in "fiub"
-    ]
-    matrix = arrays[pick(source, "matrix", matrices, MATRIX_NAMES, list(arrays))].as_matrix()
+    if {"indptr", "indices"} <= arrays.keys():
+        raise source.error("holds a sparse matrix. Make it dense first, or reduce it.")
+
+    def names(kinds: str, axes: tuple[int, ...]) -> list[str]:
+        return [
+            name for name, array in arrays.items() if array.dtype.kind in kinds and len(array.shape) in axes
+        ]
+
+    matrix = arrays[pick(source, "matrix", names("fiub", (2,)), MATRIX_NAMES, list(arrays))].as_matrix()
     count = len(matrix)
-    words = given_labels(source, count)
+    words: Iterable[str] | None = given_labels(source, count)
     if words is None:
-        texts = [name for name, array in arrays.items() if array.dtype.kind in "USO" and name != "aliases"]
-        if not texts:
+        if not (texts := [name for name in names("USO", (1, 2)) if name != "aliases"]):
             raise missing_labels(source, count)
-        words = _strings(source, arrays[pick(source, "array of words", texts, COLUMN_NAMES, list(arrays))])
-    if len(words) != count:
-        raise source.error(
-            f"has {counted(len(words), 'word')} and {counted(count, 'vector')}. It needs one word for each."
-        )
+        strings = arrays[pick(source, "array of words", texts, COLUMN_NAMES, list(arrays))]
+        if (found := math.prod(strings.shape)) != count:
+            raise source.error(
+                f"has {counted(found, 'word')} and {counted(count, 'vector')}. It needs one word for each."
+            )
+        words = _strings(source, strings)
     scales = arrays["scales"].whole() if "scales" in arrays else None
     blocks = scaled(paired(words, matrix.blocks()), scales, count, source.error)
     return Contents("NumPy .npz", blocks, count, _aliases(source, arrays, count))
 
 
 def stored_arrays(source: Source) -> dict[str, StoredArray]:
-    from embexplore.loading.containers import ZipFolder
-
     archive = ZipFolder(source)
     members = {name[:-4]: archive.open(name) for name in archive.names() if name.endswith(".npy")}
     return {name: StoredArray(member) for name, member in members.items() if member}
@@ -56,27 +61,30 @@ def pick(source: Source, what: str, fitting: list[str], usual: Sequence[str], ev
     named = [name for wanted in usual for name in fitting if name.lower() == wanted]
     if len(fitting) == 1 or named:
         return (named or fitting)[0]
-    shown = listing([quote(name) for name in (fitting or everything)[:12]]) or "nothing"
     if fitting:
-        raise source.error(f"has more than one {what}: {shown}. Call the right one {quote(usual[0])}.")
-    raise source.error(f"has no {what}, only {shown}. It needs a row of numbers for each word.")
+        raise source.error(
+            f"has more than one {what}: {some(fitting)}. Call the right one {quote(usual[0])}."
+        )
+    raise source.error(f"has no {what}, only {some(everything)}. It needs a row of numbers for each word.")
 
 
-def _strings(source: Source, array: StoredArray) -> list[str]:
+def _strings(source: Source, array: StoredArray) -> Iterator[str]:
+    """A block at a time: every string takes as much room as the longest."""
     if array.dtype.hasobject:  # pandas gives these
-        return _pickles.as_words(_pickles.load(array.pickled()), source)
-    if not array.dtype.itemsize:
-        raise ValueError("strings of no length")
-    strings = array.whole().ravel().tolist()
-    return source.reading.decode(strings) if array.dtype.kind == "S" else list(map(str, strings))
+        words = _pickles.as_words(_pickles.load(array.pickled()), source)
+        if len(words) != math.prod(array.shape):
+            raise ValueError("its words do not match their shape")
+        yield from words
+        return
+    for block in array.blocks():
+        strings = block.ravel().tolist()
+        yield from source.reading.decode(strings) if array.dtype.kind == "S" else map(str, strings)
 
 
 def _aliases(source: Source, arrays: dict[str, StoredArray], count: int) -> dict[str, int]:
     if "aliases" not in arrays or "alias_rows" not in arrays:
         return {}
-    aliases, rows = _strings(source, arrays["aliases"]), arrays["alias_rows"].whole()
-    if rows.shape != (len(aliases),) or not all(
-        type(row) is int and 0 <= row < count for row in rows.tolist()
-    ):
-        raise ValueError("alias_rows does not give a row for each alias")
-    return dict(zip(aliases, rows.tolist(), strict=True))
+    rows = arrays["alias_rows"].whole().tolist()
+    if not all(type(row) is int and 0 <= row < count for row in rows):
+        raise ValueError("alias_rows names rows that it does not have")
+    return dict(zip(_strings(source, arrays["aliases"]), rows, strict=True))

@@ -1,5 +1,7 @@
 """Parquet: a column of strings, with a column of lists or with one numeric column for each dimension."""
 
+import string
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,9 +9,9 @@ import numpy as np
 
 from embexplore.loading.contents import Block, Contents, check_width
 from embexplore.loading.formats.npz import MATRIX_NAMES, pick
-from embexplore.loading.source import Source
+from embexplore.loading.source import Source, some
 from embexplore.loading.wordlists import COLUMN_NAMES, given_labels, missing_labels
-from embexplore.text import listing, quote
+from embexplore.text import quote
 
 _BATCH_ROWS = 2048
 _READ_AHEAD_BYTES = 1 << 16  # for each column
@@ -28,24 +30,31 @@ def read(source: Source) -> Contents:
     count, names = file.metadata.num_rows, file.schema_arrow.names
     kinds = {field.name: _kind(field.type) for field in file.schema_arrow}
 
-    def columns(kind: str) -> list[str]:
-        return [name for name in names if kinds[name] == kind]
+    def columns(*wanted: str) -> list[str]:
+        return [name for name in names if kinds[name] in wanted]
 
     labels, word_column = given_labels(source, count), None
     if labels is None:
         if not columns("text"):
             raise missing_labels(source, count)
         word_column = pick(source, "column of strings", columns("text"), COLUMN_NAMES, names)
-    integers = [name for name in columns("integer") if not name.startswith("__index_level_")]
-    if columns("list") or not (columns("float") or integers):
-        numbers = [pick(source, "column of vectors", columns("list"), MATRIX_NAMES, names)]
-    else:
-        numbers = columns("float") or integers
-        if columns("float") and integers:
-            shown = listing([quote(name) for name in integers[:5]])
-            source.reading.note(f"Left out the columns of whole numbers, {shown}, as no part of the vectors.")
+    numbers = [] if columns("list") else _dimensions(source, columns("float", "integer"), columns("float"))
+    numbers = numbers or [pick(source, "column of vectors", columns("list"), MATRIX_NAMES, names)]
     batches = file.iter_batches(_BATCH_ROWS, columns=[*numbers, *filter(None, [word_column])])
     return Contents("Parquet", _blocks(source, batches, numbers, word_column, labels), count)
+
+
+def _dimensions(source: Source, numeric: list[str], floats: list[str]) -> list[str]:
+    """Columns named alike, as ``0, 1`` or ``d0, d1``, where there are such; else the floats, or all."""
+    numeric = [name for name in numeric if not name.startswith("__index_level_")]
+    stems = Counter(name.rstrip(string.digits) for name in numeric)
+    stem, count = stems.most_common(1)[0] if stems else ("", 0)
+    chosen = (
+        [name for name in numeric if name.rstrip(string.digits) == stem] if count > 1 else floats or numeric
+    )
+    if others := sorted(set(numeric) - set(chosen)):
+        source.reading.note(f"Left out numeric columns that seem no part of the vectors: {some(others)}.")
+    return chosen
 
 
 def _kind(column_type: Any) -> str | None:
@@ -69,7 +78,7 @@ def _blocks(
 ) -> Iterator[Block]:
     start, dims = 0, None
     for batch in filter(len, batches):
-        words = batch[word_column].to_pylist() if labels is None else labels[start : start + len(batch)]
+        words: list[Any] = labels[start : start + len(batch)] if labels else batch[word_column].to_pylist()
         if None in words:
             raise source.error(
                 f"has no word in row {start + words.index(None) + 1:,}. Fill or drop that row."
@@ -81,7 +90,7 @@ def _blocks(
             check_width(dims, source.error)
             if len(odd := np.flatnonzero(lengths != dims)):
                 raise source.error(
-                    f"has {lengths[odd[0]]:,} numbers for {quote(words[odd[0]])} and {dims:,} for other words. "
+                    f"has {lengths[odd[0]]:,} numbers for {quote(words[odd[0]])} and {dims:,} for others. "
                     "Repair or drop that row."
                 )
             matrix = first.flatten().to_numpy(zero_copy_only=False).reshape(len(batch), dims)

@@ -2,17 +2,16 @@
 
 import json
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from embexplore.arrays import Ids
 from embexplore.loading.contents import Contents, check_matrix, paired, row_spans, scaled
-from embexplore.loading.source import Source
+from embexplore.loading.source import Source, some
 from embexplore.loading.wordlists import given_labels, read_labels, read_lines
-from embexplore.text import counted, listing, quote, visible
+from embexplore.text import counted, quote, visible
 
 INDEX = "model.safetensors.index.json"
 MAIN_FILES = ("model.safetensors", INDEX, "embeddings.safetensors", "0_StaticEmbedding/model.safetensors")
@@ -32,7 +31,7 @@ _TOKEN_TABLES = (
 _TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2", "I64": "<i8", "I32": "<i4", "I16": "<i2"}
 _TYPES |= {"I8": "i1", "U8": "u1", "U32": "<u4", "U64": "<u8"}
 _LONGEST_HEADER = 1 << 30
-_MOST_PADDING = 0.25  # share of a transformer's rows that may lie past its vocabulary
+_USUAL_PADDING = 1024  # rows of a transformer's table that lie past its vocabulary
 
 
 def recognises(source: Source) -> bool:
@@ -52,21 +51,27 @@ def read(source: Source) -> Contents:
         if name != "embeddings" and "F" not in stored_type:
             raise source.error(f"has quantised embeddings ({stored_type}). Use the unquantised model.")
 
+        def extra(*wanted: str) -> NDArray[Any] | None:
+            present = [other for other in wanted if name == "embeddings" and other in tensors.entries]
+            return (
+                _as_numbers(tensors.array(present[0]), tensors.entries[present[0]]["dtype"])
+                if present
+                else None
+            )
+
         # model2vec may let tokens share rows, and give each token a weight.
-        extras = {
-            extra: tensors.array(extra)
-            for extra in tensors.entries
-            if name == "embeddings" and extra in ("mapping", "weights", "scales")
-        }
-        rows = extras.get("mapping", np.arange(len(table)))
+        rows, scales = extra("mapping"), extra("scales", "weights")
+        rows = np.arange(len(table)) if rows is None else rows
         if rows.ndim != 1 or rows.dtype.kind == "f" or ((rows < 0) | (rows >= len(table))).any():
             raise ValueError("its mapping names rows that it does not have")
-        words, ids = _words(source, tensors.metadata, len(rows), padded=name not in _STATIC_TABLES)
-        scales = extras.get("scales", extras.get("weights"))
+        words = _words(source, tensors.metadata, len(rows), padded=name not in _STATIC_TABLES)
+        ids = np.flatnonzero([word is not None for word in words])
         if scales is not None and len(scales) == len(rows):
             scales = scales[ids]
-        blocks = paired(words, _gathered(table, rows[ids], bfloat=stored_type == "BF16"))
-        return Contents("safetensors", scaled(blocks, scales, len(words), source.error), len(words))
+        spans = row_spans(len(ids), table.shape[1])
+        matrices = (_as_numbers(table[rows[ids[span]]], stored_type) for span in spans)
+        blocks = paired((word for word in words if word is not None), matrices)
+        return Contents("safetensors", scaled(blocks, scales, len(ids), source.error), len(ids))
 
 
 class _Tensors:
@@ -95,10 +100,9 @@ class _Tensors:
         return np.ndarray(entry["shape"], dtype, self._data, self._start + first)
 
 
-def _gathered(table: NDArray[Any], rows: Ids, *, bfloat: bool) -> Iterator[NDArray[Any]]:
-    for span in row_spans(len(rows), table.shape[1]):
-        block = table[rows[span]]
-        yield (block.astype(np.uint32) << 16).view(np.float32) if bfloat else block  # float32's upper half
+def _as_numbers(array: NDArray[Any], stored_type: str) -> NDArray[Any]:
+    """NumPy has no bfloat16, which is the upper half of a float32."""
+    return (array.astype(np.uint32) << 16).view(np.float32) if stored_type == "BF16" else array
 
 
 def _shard(index: Source) -> Source:
@@ -120,57 +124,51 @@ def _table_name(source: Source, names: Iterable[str]) -> str:
     found = next(filter(None, groups), [])
     if len(found) == 1:
         return found[0]
-    shown = [quote(name) for name in (found or names)[:8]]
-    more = len(found or names) - len(shown)
     raise source.error(
-        f"has {'several tensors' if found else 'no tensor'} of word embeddings by any known name: it holds "
-        f"{listing(shown + [f'{more:,} more'] * (more > 0)) or 'nothing'}. Save the right one as 'embeddings'."
+        f"has {'several tensors' if found else 'no tensor'} with a known name for word embeddings: it holds "
+        f"{some(found or names)}. Save the right one as 'embeddings'."
     )
 
 
-def _words(source: Source, metadata: dict[str, str], count: int, *, padded: bool) -> tuple[list[str], Ids]:
-    """The tokens that have a row among `count`, and their ids in rising order."""
-    if (words := given_labels(source, count)) is not None:
-        return words, np.arange(count)
-    token_by_id, added = _tokens(source, metadata, count, padded=padded)
-    if not all(
-        type(id_) is int and id_ >= 0 and isinstance(token, str) for id_, token in token_by_id.items()
-    ):
+def _words(source: Source, metadata: dict[str, str], count: int, *, padded: bool) -> Sequence[str | None]:
+    """The token of each id, up to `count` of them. None stands where an id has no token."""
+    tokens = given_labels(source, count) or _tokens(source, metadata, count, padded=padded)
+    if not isinstance(tokens, list) or not all(token is None or isinstance(token, str) for token in tokens):
         raise ValueError("its vocabulary is not a list of strings")
-    all_tokens = token_by_id | {id_: token for id_, token in added.items() if 0 <= id_ < count}
-    fewest = count * (1 - _MOST_PADDING) if padded else count
-    if max(token_by_id, default=0) >= count or len(all_tokens) < fewest:
+    padding = max(_USUAL_PADDING, count // 4) if padded else 0
+    if not count - padding <= len(tokens) <= count:
         raise source.error(
-            f"has {counted(count, 'vector')}, but its vocabulary has {counted(len(all_tokens), 'word')}. "
+            f"has {counted(count, 'vector')}, but its vocabulary has {counted(len(tokens), 'word')}. "
             "Use the vocabulary that belongs to it, or --labels FILE."
         )
-    ids = sorted(all_tokens)
-    return [str(all_tokens[id_]) for id_ in ids], np.array(ids, np.int64)
+    return tokens
 
 
-def _tokens(
-    source: Source, metadata: dict[str, str], count: int, *, padded: bool
-) -> tuple[dict[int, str], dict[int, str]]:
-    """The vocabulary by id, and the tokens that were added to it, which may have no row."""
+def _tokens(source: Source, metadata: dict[str, str], count: int, *, padded: bool) -> Any:
     if "words" in metadata:
-        return dict(enumerate(json.loads(metadata["words"]))), {}
-    if file := source.sibling("tokenizer.json"):
+        return json.loads(metadata["words"])
+    if file := source.sibling("tokenizer.json") or source.sibling("vocab.json"):
         with file.blamed():
-            tokenizer = json.loads(file.read())
-            added = {token["id"]: token["content"] for token in tokenizer.get("added_tokens") or ()}
-            return _by_id(tokenizer["model"]["vocab"]), added
-    if file := source.sibling("vocab.json"):
-        with file.blamed():
-            return _by_id(json.loads(file.read())), {}
+            content = json.loads(file.read())
+            if file.file_name == "vocab.json":
+                return _by_id(content, {})
+            # A token that was added later may have no row.
+            added = {token["id"]: token["content"] for token in content.get("added_tokens") or ()}
+            return _by_id(content["model"]["vocab"], {id_: added[id_] for id_ in added if id_ < count})
     if file := source.sibling("vocab.txt"):
-        return dict(enumerate(read_lines(file) if padded else read_labels(file, count))), {}
+        return read_lines(file) if padded else read_labels(file, count, typed=False)
     raise source.error(
-        "has no tokenizer.json, vocab.json or vocab.txt beside it. Add one, or give the words with --labels FILE."
+        "has no tokenizer.json, vocab.json or vocab.txt beside it. Add one, or name the words with --labels."
     )
 
 
-def _by_id(vocabulary: Any) -> dict[int, str]:
+def _by_id(vocabulary: Any, added: dict[int, str]) -> list[str | None]:
     """Most tokenizers map tokens to ids. Unigram ones list each token with its score."""
     if isinstance(vocabulary, dict):
-        return {id_: token for token, id_ in vocabulary.items()}
-    return dict(enumerate(entry if isinstance(entry, str) else entry[0] for entry in vocabulary))
+        tokens = {id_: token for token, id_ in vocabulary.items()}
+    else:
+        tokens = dict(enumerate(entry if isinstance(entry, str) else entry[0] for entry in vocabulary))
+    tokens |= added
+    if not 0 <= min(tokens) <= max(tokens) < 2 * len(tokens) + _USUAL_PADDING:
+        raise ValueError("its ids are not row numbers")
+    return [tokens.get(id_) for id_ in range(max(tokens) + 1)]

@@ -92,7 +92,7 @@ def _murmur(texts: NDArray[np.uint8]) -> NDArray[np.uint64]:
     """MurmurHash64A, with seed 1, of each row of bytes."""
     count, length = texts.shape
     pieces = np.pad(texts, ((0, 0), (0, 8 - length % 8))).view("<u8").T
-    hashes = np.full(count, length, np.uint64) * _MULTIPLIER ^ np.uint64(1)
+    hashes: NDArray[np.uint64] = np.full(count, length, np.uint64) * _MULTIPLIER ^ np.uint64(1)
     for piece in pieces[:-1]:
         mixed = piece * _MULTIPLIER
         hashes = (hashes ^ (mixed ^ mixed >> _SHIFT) * _MULTIPLIER) * _MULTIPLIER
