@@ -85,12 +85,14 @@ def _plane(comparison: Comparison, side: Side, metrics: tuple[Metric, ...], othe
         kinds |= {row: metric.name if row in only else "both" for row in side.by(metric).ids}
     places = plane_coordinates(rows[np.array(list(kinds))], point).tolist()
     marks = [
-        Mark(side.standings[row].word, *xy, kind)
-        for (row, kind), xy in zip(kinds.items(), places, strict=True)
+        Mark(side.standings[row].word, x, y, kind)
+        for (row, kind), (x, y) in zip(kinds.items(), places, strict=True)
     ]
     if query.is_expression:
         places = plane_coordinates(term_vectors(side.space, query.terms), point).tolist()
-        marks += dict.fromkeys(Mark(t.word, *xy, "term") for t, xy in zip(query.terms, places, strict=True))
+        marks += dict.fromkeys(
+            Mark(t.word, x, y, "term") for t, (x, y) in zip(query.terms, places, strict=True)
+        )
 
     others = np.setdiff1d(others, [*kinds, *query.own_ids])
     blocks = [plane_coordinates(rows[others[span]], point) for span in spans(len(others), rows.block_size)]

@@ -1,7 +1,5 @@
 """One query's rank flow: where each neighbour stood before, and where it stands after."""
 
-from typing import Any
-
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -10,7 +8,7 @@ from embexplore.analysis.compare import Comparison
 from embexplore.metrics import RIVALS, Metric
 from embexplore.plots.lettering import shortened
 from embexplore.plots.page import MARGIN, Page, Panel, new_page
-from embexplore.plots.style import BODY, COLOURS, HEADING, INK, METRIC_TITLES, MUTED, SHAPES, SMALL
+from embexplore.plots.style import BODY, COLOURS, HEADING, INK, METRIC_TITLES, MUTED, SHAPES, SMALL, Style
 from embexplore.text import quote
 
 LONGEST_FLOW = 100
@@ -47,7 +45,7 @@ def flow_figure(comparison: Comparison) -> Figure:
     return page.figure
 
 
-def _line(fate: str, colour: str) -> dict[str, Any]:
+def _line(fate: str, colour: str) -> Style:
     if fate == "kept":
         return {"color": colour, "linewidth": 2.2, "zorder": 3}
     if fate == "lost":
@@ -87,11 +85,11 @@ def _flow(page: Page, panel: Panel, comparison: Comparison, metric: Metric) -> N
         numbers = {row: f"{rank:,}" if rank else "none" for row, rank in ranks.items()}
         indent = 14 + max(page.lettering.width(number, SMALL) for number in numbers.values())
         for row, y in heights[-1].items():
-            style = {"on": axes, "ha": "left" if outward > 0 else "right", "va": "baseline"}
+            style: Style = {"on": axes, "ha": "left" if outward > 0 else "right", "va": "baseline"}
             word = page.lettering.fitted(shortened(side.standings[row].word), BODY, _WORDS - indent - 3)
             page.text(x + 8 * outward, y + 3.3, numbers[row], SMALL, color=MUTED, **style)
             page.text(x + indent * outward, y + 3.3, word, color=INK if row in listed else MUTED, **style)
-        marker = {"linestyle": "", "marker": SHAPES[metric.name], "markersize": 5.5, "zorder": 4}
+        marker: Style = {"linestyle": "", "marker": SHAPES[metric.name], "markersize": 5.5, "zorder": 4}
         for rows, face in ((listed, colour), (beyond, "white")):
             axes.plot([x] * len(rows), [heights[-1][row] for row in rows], color=colour, mfc=face, **marker)
 

@@ -18,7 +18,7 @@ _GAP = 1.5
 _LEADER, _ON_A_LINE, _AMBIGUOUS, _OVER_A_MARKER, _CROSSING, _STRUCK_THROUGH = 7, 26, 36, 14, 45, 150
 _OVERLAP = 1e6
 _OPTIONAL_BUDGET = 80
-_ROUNDS = 2
+_ROUNDS, _MOST_UNTANGLED, _LARGEST_GROUP = 2, 40, 6  # Limits on the work, for very long lists.
 
 
 class Spot(NamedTuple):
@@ -53,6 +53,7 @@ def place_labels(
     for _ in range(_ROUNDS):
         for label in needed:
             board.settle(label)
+        for label in needed[:_MOST_UNTANGLED]:
             board.untangle(label)
     for label in order[optional[order]]:
         board.settle(label, budget=_OPTIONAL_BUDGET)
@@ -83,6 +84,10 @@ class _Board:
         for label, usable in enumerate(inside):
             self._own[label, usable] += self._scenery_costs(label, usable, anchors[label], markers, lines)
         self._costs = self._own.copy()
+        # With all the x apart from all the y in memory, comparing a label with every spot is several times quicker.
+        self._ends, self._centres = (
+            np.moveaxis(np.moveaxis(points, 2, 0).copy(), 0, 2) for points in (self._ends, self._centres)
+        )
         self._imposed: dict[int, Float64] = {}
         self._chosen: dict[int, int] = {}
 
@@ -105,6 +110,7 @@ class _Board:
             return
         choice = int(self._own[label].argmin()) if choice is None else choice
         group = [label, *(other for other, costs in self._imposed.items() if costs[label, choice])]
+        group = group[:_LARGEST_GROUP]
         before = [(one, self._chosen[one], self._imposed[one]) for one in group if one in self._chosen]
         cost = self._lift_all(group)
         for one in group:

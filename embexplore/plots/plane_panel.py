@@ -1,7 +1,6 @@
 """One plane in one panel: the whole of it, or a zoom on the neighbours."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.patches import Polygon
@@ -10,10 +9,23 @@ from embexplore.analysis.plane import Mark, Plane
 from embexplore.arrays import Float64
 from embexplore.display.blocks import number
 from embexplore.plots.scene import Label, Scene, Window, marker_radius
-from embexplore.plots.style import BLUE, BODY, COLOURS, INK, MUTED, RED, RULE, SHAPES, SMALL, TINTS, YELLOW
+from embexplore.plots.style import (
+    BLUE,
+    BODY,
+    COLOURS,
+    INK,
+    MUTED,
+    RED,
+    RULE,
+    SHAPES,
+    SMALL,
+    TINTS,
+    YELLOW,
+    Style,
+)
 
 
-def _marker(shape: str, size: float, face: str, edge: str, edge_width: float, layer: float) -> dict[str, Any]:
+def _marker(shape: str, size: float, face: str, edge: str, edge_width: float, layer: float) -> Style:
     return {
         "linestyle": "", "marker": shape, "markersize": size, "markerfacecolor": face, "markeredgecolor": edge,
         "markeredgewidth": edge_width, "zorder": layer,
@@ -32,7 +44,9 @@ MARKERS = {
     "origin": _marker("o", 3.5, INK, INK, 0, 4),
     "other": _marker("o", 3.2, "#b4bac3", "none", 0, 1.5),
 }
-REGIONS = {name: {"facecolor": TINTS[name], "edgecolor": colour} for name, colour in COLOURS.items()}
+REGIONS: dict[str, Style] = {
+    name: {"facecolor": TINTS[name], "edgecolor": colour} for name, colour in COLOURS.items()
+}
 
 _BELOW = -np.pi / 2
 _ZOOM_MARGIN = 0.16
@@ -136,7 +150,7 @@ def _draw(scene: Scene, plane: Plane, *, marker_scale: float) -> None:
     _draw_regions(scene, plane)
     crowd = plane.others[scene.window.holds(plane.others, margin=-0.01)]
     size = float(np.interp(np.log10(len(crowd) + 1), [2, 4], [3.2, 1.3]))
-    faint = {"markersize": size, "alpha": size / 3.6, "rasterized": len(crowd) > 1500}
+    faint: Style = {"markersize": size, "alpha": size / 3.6, "rasterized": len(crowd) > 1500}
     scene.axes.plot(*crowd.T, **MARKERS["other"] | faint, label="other")
 
     scene.arrow((0, 0), plane.query_xy, gaps=(0, 6.5), color=INK, linewidth=1.3, zorder=3.5)
@@ -206,4 +220,5 @@ def _wedge_turns(plane: Plane) -> Float64:
 
 
 def _arc(centre: tuple[float, float], radius: float, turns: Float64) -> Float64:
-    return centre + radius * np.column_stack([np.cos(turns), np.sin(turns)])
+    points: Float64 = centre + radius * np.column_stack([np.cos(turns), np.sin(turns)])
+    return points

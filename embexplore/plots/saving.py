@@ -1,5 +1,6 @@
 """Figures as files or bytes. The same figure always gives the same bytes."""
 
+from copy import deepcopy
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
@@ -40,7 +41,7 @@ def figure_bytes(figure: Figure, format: str) -> bytes:
     options = _FORMATS[one_of("format", format, _FORMATS)]
     buffer = BytesIO()
     with styled():
-        figure.savefig(buffer, format=format, **{name: dict(value) for name, value in options.items()})
+        figure.savefig(buffer, format=format, **deepcopy(options))
     return buffer.getvalue()
 
 

@@ -13,7 +13,7 @@ from embexplore.arrays import Float64, Mask
 from embexplore.plots.lettering import shortened
 from embexplore.plots.page import Page, Panel
 from embexplore.plots.placement import place_labels
-from embexplore.plots.style import BODY, INK
+from embexplore.plots.style import BODY, INK, Style
 from embexplore.text import counted
 
 MOST_LABELS = 120  # in one panel
@@ -42,7 +42,8 @@ class Window(NamedTuple):
     @property
     def corners(self) -> Float64:
         """Anticlockwise from the bottom left."""
-        return self[:2] + np.array([[0.0, 0.0], [1, 0], [1, 1], [0, 1]]) * self[2:]
+        corners: Float64 = self[:2] + np.array([[0.0, 0.0], [1, 0], [1, 1], [0, 1]]) * self[2:]
+        return corners
 
     def holds(self, points: Float64, *, margin: float = 0.0) -> Mask:
         shares = (points - self[:2]) / self[2:]
@@ -92,7 +93,7 @@ class Scene:
         path = np.array([start, end], dtype=np.float64)
         if np.hypot(*(path[1] - path[0])) * self.scale > sum(gaps):
             tail, tip = map(tuple, path.tolist())
-            shape = {"arrowstyle": "-|>", "mutation_scale": 13, "shrinkA": gaps[0], "shrinkB": gaps[1]}
+            shape: Style = {"arrowstyle": "-|>", "mutation_scale": 13, "shrinkA": gaps[0], "shrinkB": gaps[1]}
             self.axes.add_artist(FancyArrowPatch(tail, tip, **shape, **style))
             self._avoid(path)
 
@@ -147,6 +148,6 @@ def unnamed_sentence(count: int) -> str:
     return f"For lack of room, {counted(count, 'label')} {verb} left out." if count else ""
 
 
-def marker_radius(style: dict[str, Any]) -> float:
+def marker_radius(style: Style) -> float:
     """In points. A diamond's size is its side, so its corners reach further."""
     return float(style["markersize"]) * (0.7 if style["marker"] == "D" else 0.55)

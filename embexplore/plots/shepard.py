@@ -8,7 +8,7 @@ from embexplore.analysis.shepard import shepard_of
 from embexplore.arrays import Float64
 from embexplore.pairing import Pairing, pair_up
 from embexplore.plots.page import Panel, new_page, width_for
-from embexplore.plots.style import COLOURS, INK, METRIC_TITLES
+from embexplore.plots.style import COLOURS, INK, METRIC_TITLES, Style
 from embexplore.space import Space
 from embexplore.text import counted
 
@@ -51,7 +51,7 @@ def shepard(original: Space, reduced: Space | Pairing, *, seed: int = 0) -> Figu
 def _scatter(panel: Panel, values: Float64, metric: str, *, one_scale: bool) -> int:
     """Gives how many pairs fall outside the frame."""
     axes = panel.axes
-    dots = {"marker": "o", "markersize": 2.2, "markeredgewidth": 0, "alpha": 0.13, "rasterized": True}
+    dots: Style = {"marker": "o", "markersize": 2.2, "markeredgewidth": 0, "alpha": 0.13, "rasterized": True}
     axes.plot(*values, linestyle="", color=COLOURS[metric], label=metric, **dots)
     lows, highs = np.quantile(values, [_TRIMMED, 1 - _TRIMMED], axis=1)
     if one_scale:

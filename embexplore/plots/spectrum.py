@@ -1,7 +1,5 @@
 """The spectrum: how much each principal axis holds, and how much the first few hold together."""
 
-from typing import Any
-
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -9,15 +7,15 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFor
 
 from embexplore.analysis.spectrum import spectrum_of
 from embexplore.plots.page import chart_frame, new_page, width_for
-from embexplore.plots.style import AMBER, GREEN, MUTED
+from embexplore.plots.style import AMBER, GREEN, MUTED, Style
 from embexplore.space import Space
 from embexplore.text import counted
 
-_LINES: dict[str, dict[str, Any]] = {
+_LINES: dict[str, Style] = {
     "svd": {"color": GREEN, "linewidth": 1.8, "label": "svd: share of the squared length"},
     "pca": {"color": AMBER, "linewidth": 1.6, "dashes": (3, 1.5), "label": "pca: share of the variance"},
 }
-_EVEN: dict[str, Any] = {"color": MUTED, "linewidth": 1.0, "dashes": (1, 2), "label": "if all were equal"}
+_EVEN: Style = {"color": MUTED, "linewidth": 1.0, "dashes": (1, 2), "label": "if all were equal"}
 
 
 def spectrum(space: Space) -> Figure:
@@ -33,7 +31,12 @@ def spectrum(space: Space) -> Figure:
         )
         page.legend([(Line2D([], [], **style), style["label"]) for style in (*_LINES.values(), _EVEN)])
         each, total = page.panels(2, 215, headings=["Each axis", "The strongest axes together"])
-        dots = {"marker": "o", "markersize": 4, "markevery": 1 if space.dims <= 30 else [0], "clip_on": False}
+        dots: Style = {
+            "marker": "o",
+            "markersize": 4,
+            "markevery": 1 if space.dims <= 30 else [0],
+            "clip_on": False,
+        }
         for method, shares in found.shares.items():
             each.axes.plot(widths, np.where(shares > 0, shares, np.nan), **_LINES[method], **dots)
             total.axes.plot([0, *widths], [0, *shares.cumsum()], **_LINES[method], clip_on=False)

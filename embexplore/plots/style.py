@@ -7,6 +7,8 @@ from typing import Any
 
 import matplotlib
 
+Style = dict[str, Any]  # Keyword arguments for an artist.
+
 BLUE, RED, PURPLE, YELLOW = "#1f66b5", "#cf3528", "#7a2e9e", "#ffd21f"
 INK, MUTED, RULE, GRID = "#1d2128", "#5c6470", "#a9afb8", "#e8eaed"
 # For whatever is not a metric.

@@ -25,6 +25,7 @@ from embexplore.plots.style import (
     MUTED,
     SHAPES,
     SMALL,
+    Style,
 )
 from embexplore.text import counted
 
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
     from embexplore.survival.results import Study, StudyRow
     from embexplore.survival.statistics import Contest
 
-_CURVES: dict[str, dict[str, Any]] = {
+_CURVES: dict[str, Style] = {
     metric: {
         "color": COLOURS[metric],
         "marker": SHAPES[metric],
@@ -42,15 +43,15 @@ _CURVES: dict[str, dict[str, Any]] = {
     }
     for metric, size, layer in (("cosine", 5.5, 4), ("euclidean", 4.5, 3))
 }
-_WINNERS: dict[str, dict[str, Any]] = {
+_WINNERS: dict[str, Style] = {
     "angles": _CURVES["cosine"] | {"linestyle": "", "markersize": 7},
     "distances": _CURVES["euclidean"] | {"linestyle": "", "markersize": 5.5},
     "neither": {"color": MUTED, "marker": "o", "markersize": 5, "mfc": "white", "linestyle": "", "zorder": 4},
 }
-_LENGTHS_ALONE: dict[str, Any] = {"color": COLOURS["euclidean"], "linewidth": 1.2, "dashes": (1, 1.6)}
-_RESTORED: dict[str, Any] = {"color": GREEN, "linewidth": 1.4, "dashes": (3, 1.5)}
+_LENGTHS_ALONE: Style = {"color": COLOURS["euclidean"], "linewidth": 1.2, "dashes": (1, 1.6)}
+_RESTORED: Style = {"color": GREEN, "linewidth": 1.4, "dashes": (3, 1.5)}
 _WINNER_TEXTS = {"angles": "angles win", "distances": "distances win", "neither": "neither wins"}
-_ALONE_MARK: dict[str, Any] = {
+_ALONE_MARK: Style = {
     "linestyle": "",
     "marker": "o",
     "markersize": 5.5,
@@ -276,7 +277,7 @@ def _bars(study: Study) -> Figure:
     return page.figure
 
 
-def _bar(metric: str) -> dict[str, Any]:
+def _bar(metric: str) -> Style:
     return {"facecolor": COLOURS[metric], "edgecolor": "none"}
 
 
