@@ -5,6 +5,7 @@ import re
 import tempfile
 from collections.abc import Iterator
 
+from embexplore.display.spreadsheet import from_text
 from embexplore.loading import limits
 from embexplore.loading.contents import Block, Contents, check_width, paired
 from embexplore.loading.formats import projector
@@ -18,6 +19,8 @@ from embexplore.text import byte_size, counted, quote
 _SAMPLE_BYTES = 1 << 16
 _FEWEST_SAMPLE_LINES = 12
 _SPARSE_END = re.compile(r"[ \t]\d+:[-+.\d]\S*\s*\Z")
+_INNER_GAP = re.compile(r"[ \t]")  # Where spaces separate, any in a word may be a mistake.
+_OUTER_GAP = re.compile(r"\A | \Z")
 _FILLED_LINE = re.compile(rb"\n[ \t\r,;|]*+[^\n]")
 
 
@@ -30,7 +33,7 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Contents:
     refuse_wide_text(source)
-    source, encoding = _ascii_compatible(source)
+    source, encoding = _plain_lines(source)
     lines, labelled = _first_lines(source), source.reading.request.labels is not None
     metadata = projector.metadata_beside(source)
     layout = detect(lines, labelled=labelled, bare=metadata is not None)
@@ -46,7 +49,11 @@ def read(source: Source) -> Contents:
         source.reading.note(f"Took the line {_shown(layout.doubtful, encoding)} for a heading.", warn=True)
     if layout.word_column is not None and not (layout.numbered and labelled):
         blocks = _blocks(source, layout, encoding)
-        return Contents(_name(layout), blocks, split_at_spaces=layout.delimiter is None)
+        if lines[0].rstrip("\r") == ",".join(["word", *map(str, range(layout.dims))]):  # as `save` writes it
+            blocks = ((list(map(from_text, words)), matrix) for words, matrix in blocks)
+        return Contents(
+            _name(layout), blocks, doubtful_spaces=_INNER_GAP if layout.delimiter is None else _OUTER_GAP
+        )
 
     # Even under a limit, only the whole count shows that the labels line up.
     source.seekable_file()
@@ -68,7 +75,7 @@ def note_wrong_count(source: Source, promised: int, count: int) -> None:
 
 
 def _name(layout: Layout) -> str:
-    if layout.delimiter not in (None, "\t"):
+    if layout.delimiter not in (None, "\t", " "):
         return "CSV"
     if layout.word_column is None:
         return "projector TSV" if layout.delimiter else "text matrix"
@@ -104,18 +111,21 @@ def _blocks(source: Source, layout: Layout, encoding: str) -> Iterator[Block]:
         note_wrong_count(source, promised, count)
 
 
-def _ascii_compatible(source: Source) -> tuple[Source, str]:
-    """The source in an encoding whose digits and separators are single bytes, and that encoding."""
-    encoding = source.reading.request.encoding
-    if " 0\n".encode(encoding) == b" 0\n":
+def _plain_lines(source: Source) -> tuple[Source, str]:
+    """The source with single bytes for digits and separators and with LF in its lines, and its encoding."""
+    encoding, chunks = source.reading.request.encoding, source.chunks()
+    if " 0\n".encode(encoding) != b" 0\n":
+        chunks = (text.encode() for text in codecs.iterdecode(chunks, encoding, "backslashreplace"))
+        encoding = "utf-8"
+    elif b"\r" in (head := source.peek(_SAMPLE_BYTES).strip()) and b"\n" not in head:
+        chunks = (chunk.replace(b"\r", b"\n") for chunk in chunks)  # Excel's "CSV (Macintosh)"
+    else:
         return source, encoding
     copy = tempfile.TemporaryFile()  # noqa: SIM115 (the reading closes it)
     recoded = source.inner(copy)
-    copy.writelines(
-        text.encode() for text in codecs.iterdecode(source.chunks(), encoding, "backslashreplace")
-    )
+    copy.writelines(chunks)
     copy.seek(0)
-    return recoded, "utf-8"
+    return recoded, encoding
 
 
 def _first_lines(source: Source) -> list[str]:
@@ -125,8 +135,6 @@ def _first_lines(source: Source) -> list[str]:
             break
         size *= 4
     text = head.removeprefix(codecs.BOM_UTF8).decode("latin-1")
-    if "\n" not in text.strip() and re.search(r"\d *\r\S", text):
-        return []  # Lines that end in CR alone would pass for one row.
     return text.split("\n")[: -1 if len(head) == size else None]
 
 
@@ -134,8 +142,8 @@ def _why_not(lines: list[str]) -> str:
     filled = [line for line in lines if line.strip(BLANKS)]
     if not filled:
         return (
-            f"has no lines that end in LF or CRLF within the limit of {byte_size(limits.LONGEST_LINE)}. "
-            "Save it with such line endings, and one word with its numbers on each line."
+            f"has no whole line within the limit of {byte_size(limits.LONGEST_LINE)}. "
+            "It should have one word and its numbers on each line."
         )
     if 2 * sum(bool(_SPARSE_END.search(line[-64:])) for line in filled) >= len(filled):
         return "holds sparse index:value vectors. Write out every dimension, or reduce them first."
