@@ -11,7 +11,6 @@ import numpy as np
 from embexplore.checks import one_of
 from embexplore.errors import EmbexploreError, FileError, OptionError
 from embexplore.feedback import Listener, listening
-from embexplore.loading.convert import read_into_memory
 from embexplore.loading.request import Request, user_path
 from embexplore.precision import DTYPES
 from embexplore.space import Space
@@ -110,6 +109,8 @@ def _misreading(form: Format, entries: Entries, target: Path) -> str | None:
     """Try the first rows on the reader: words that all look like numbers, say, would pass for a column."""
     if not form.guessed:
         return None
+    from embexplore.loading.convert import read_into_memory
+
     head = entries.head(_TRIAL_ROWS)
     written = list(chain.from_iterable(head.key_batches()))
     with tempfile.TemporaryDirectory() as folder, listening(_Deaf()):

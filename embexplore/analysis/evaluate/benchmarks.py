@@ -22,6 +22,9 @@ _ANALOGY_WORD = re.compile(rf"{_WORD.pattern}|[a-z][*'\d]?|expected|answer|targe
 _RATING = re.compile(r"(?i)score|sim|human|mean|average|avg|rating|gold|relatedness")
 _SPREAD = re.compile(r"(?i)(?<![a-z])(sd|std|stdev|var|variance|dev|deviation)(?![a-z])")
 _SECTION = re.compile(r"(?i)section|category|relation|type|group")
+_PLACES = {"one": "1", "two": "2", "three": "3", "four": "4", "expected": "~", "answer": "~", "target": "~"}
+# Good, damaged or missing: a line that has one is no title.
+_ANY_RATING = re.compile(r"(?i)(.*\W)?\d+|n/?a|nan|-?inf(inity)?|null|none|#.*|[-?]")
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,7 @@ def read_pairs(path: Path, name: str) -> WordPairs:
         aligned = sheet.delimiter != " " or len(cells) == sheet.width
         return aligned and is_number(cell(cells, rating)) and all(cell(cells, column) for column in words)
 
-    lines = sheet.body(fits, header)
+    lines = sheet.body(header, fits, lambda cells: bool(_ANY_RATING.fullmatch(cell(cells, rating))))
     if sheet.delimiter == "," and len(names) <= rating + 1:
         for line in lines:
             if line.cells[rating].lstrip("-").isdigit() and cell(line.cells, rating + 1).isdigit():
@@ -145,6 +148,7 @@ def read_analogies(path: Path, name: str) -> Analogies:
     words = list(range(4)) if sheet.width == 4 else sheet.textual
     named = [column for column in words if _ANALOGY_WORD.fullmatch(cell(header, column))]
     sections = [column for column in words if _SECTION.search(cell(header, column))]
+    named.sort(key=lambda column: re.sub("|".join(_PLACES), lambda m: _PLACES[m[0]], header[column].lower()))
     words = named if len(named) == 4 else [column for column in words if column not in sections]
     if len(words) != 4 or (sheet.width == 4 and sheet.numeric and sheet.textual):
         raise sheet.misfit(
@@ -154,7 +158,7 @@ def read_analogies(path: Path, name: str) -> Analogies:
     def fits(cells: list[str]) -> bool:
         return len(cells) <= max(sheet.width, len(header)) and all(cell(cells, column) for column in words)
 
-    lines = sheet.body(fits, header)
+    lines = sheet.body(header, fits, fits)
     names = [cell(line.cells, sections[0]) if sections else line.section for line in lines]
     return Analogies(name, _picked(lines, words), names)
 

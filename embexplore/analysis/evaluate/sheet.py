@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import compress, count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -65,10 +66,11 @@ class Sheet:
         ]
         self.textual = [column for column in range(self.width) if column not in self.numeric]
 
-    def body(self, fits: Test, header: list[str]) -> list[Line]:
-        """The lines of data, each of which must fit. Titles may stand above them, and `header` anywhere."""
+    def body(self, header: list[str], fits: Test, is_data: Test) -> list[Line]:
+        """The lines of data, each of which must fit. Titles may stand at the top, and `header` may repeat."""
+        starts = (line.cells == header or line.section or is_data(line.cells) for line in self.lines)
+        first = next(compress(count(), starts), 0)
         lines = [line for line in self.lines if line.cells != header]
-        first = next((at for at, line in enumerate(lines) if line.section or fits(line.cells)), 0)
         for line in lines[first:]:
             if not fits(line.cells):
                 raise self.misfit(line)
@@ -119,7 +121,7 @@ def _delimiter(texts: list[str], is_item: Test) -> str:
 def _cells(text: str, delimiter: str) -> list[str]:
     """A line's cells, without quotes, padding, or empty cells at its end."""
     if delimiter == " ":
-        text = re.sub("[ \t]+", " ", text.strip())
+        text = " ".join(text.split())
     cells = text.split(delimiter)
     if '"' in text:
         with suppress(csv.Error):  # A lone quotation mark is a word.
