@@ -1,5 +1,6 @@
 """What a reader hands over, and the rules that every model passes through, whatever its format."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress, islice
@@ -30,7 +31,7 @@ class Contents:
     count: int | None = None  # of rows, where it is known for sure
     aliases: Mapping[str, int] = field(default_factory=dict)  # further keys, to rows of the file
     ngrams: Ngrams | None = None
-    split_at_spaces: bool = False  # so that a word with a space in it is a guess worth a notice
+    doubtful_spaces: re.Pattern[str] | None = None  # finds the spaces in a word that are worth a notice
 
 
 def check_width(dims: int, fail: Fail) -> None:
@@ -175,7 +176,8 @@ class Collector:
                 f"as escapes, such as {quote(escaped[0])}. If the file has another encoding, use --encoding.",
                 warn=True,
             )
-        if self._contents.split_at_spaces and (spaced := [word for word in words if " " in word]):
+        doubtful = self._contents.doubtful_spaces
+        if doubtful and (spaced := [w for w in words if (" " in w or "\t" in w) and doubtful.search(w)]):
             reading.note(f"Read {counted(len(spaced), 'word')} with spaces, such as {quote(spaced[0])}.")
 
 

@@ -15,6 +15,7 @@ from embexplore.text import counted, quote
 # What people call the column that holds the words, likeliest first.
 COLUMN_NAMES = ("word", "words", "token", "tokens", "term", "label", "labels", "key", "name", "text", "vocab")
 
+_NAME_THE_COLUMN = "Keep one column, or put the heading 'word' above the right one."
 _QUOTED = re.compile(r'"((?:[^"]|"")+)"')
 
 
@@ -29,7 +30,11 @@ def read_word_list(path: str | os.PathLike[str], *, encoding: str | None = None)
         source = reading.open(file, watch=False)
         lines = re.split(r"\r\n?|\n", _text(source, errors="strict"))
     lines = _without_empty_columns([entry for line in lines if (entry := line.strip())])
-    cells = _named_column(lines) or [_unquoted(line.strip()) for line in lines]
+    lines = lines[1:] if lines[:1] in (["sep=,"], ["sep=;"]) else lines
+    cells = _named_column(lines)
+    if cells is None and _is_table(lines):
+        raise source.error(f"has several columns, as in {quote(lines[1])}. {_NAME_THE_COLUMN}")
+    cells = cells or [_unquoted(line.strip()) for line in lines]
     entries = [entry for cell in cells if (entry := cell.strip()) and entry != '""']
     if not entries:
         raise source.error("is empty. Put one word on each line.")
@@ -68,13 +73,19 @@ def read_labels(source: Source, count: int, *, typed: bool) -> list[str]:
         )
     if "" in labels:
         source.reading.note(f"Label {labels.index('') + 1:,} in {source.name} is blank.", warn=True)
-    return _tidied(labels) if typed else labels
+    if not typed:
+        return labels
+    if _is_table(labels := _tidied(labels)):
+        message = f"Took whole lines as labels, such as {quote(labels[1])}. {_NAME_THE_COLUMN}"
+        source.reading.note(message, warn=True)
+    return labels
 
 
 def read_lines(source: Source) -> list[str]:
-    """Every line as it stands. Only LF or CRLF ends one."""
+    """Every line as it stands. A lone CR ends one only in a file that has no LF."""
     text = _text(source, errors="backslashreplace")
-    lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+    text = text.replace("\r\n" if "\n" in text else "\r", "\n")
+    lines = text.removesuffix("\n").split("\n") if text else []
     if "\\x" in text:
         source.reading.escaped.update(line for line in lines if re.search(r"\\x[89a-f][0-9a-f]", line))
     return lines
@@ -92,7 +103,7 @@ def _text(source: Source, *, errors: str) -> str:
         source = source.decompressed()
         refuse_wide_text(source)
         data = source.read()
-    if b"\0" in data[:64] and not encoding.startswith(("utf-16", "utf-32")) and errors == "strict":
+    if data[:64].count(0) > 2 and not encoding.startswith(("utf-16", "utf-32")) and errors == "strict":
         raise source.error("is not plain text. Save the words as UTF-8 text, one on each line.")
     try:
         return data.decode(encoding, errors).removeprefix("\ufeff")
@@ -131,6 +142,12 @@ def _named_column(lines: list[str]) -> list[str] | None:
                 return None
             return ["".join(cells[column : column + 1]) for cells in table]
     return None
+
+
+def _is_table(lines: list[str]) -> bool:
+    """Whether every line has a separator that is no part of a number, a sentence or a quoted cell."""
+    separated = re.compile(r"\t|[^\d\s][,;]\S|\S[,;][^\d\s]").search
+    return len(lines) > 2 and all(separated(line) and not _QUOTED.fullmatch(line) for line in lines)
 
 
 def _tidied(labels: list[str]) -> list[str]:

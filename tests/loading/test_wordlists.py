@@ -14,6 +14,7 @@ SAVED = [
     "\ufefffox\r\nnew york\r\na,b\r\nélan\r\n",
     "\nfox \n\nnew york\t\na,b\n \nélan\n\n\n",
     'fox\nnew york\n"a,b"\nélan\n',
+    "fox\rnew york\ra,b\rélan\r",
     '"fox"\n"new york"\n"a,b"\n"élan"\n',
     'fox,,\nnew york,,\n"a,b",,\nélan,,\n',
     'count,Word\n1,fox\n2,new york\n3,"a,b"\n4,élan\n',
@@ -44,6 +45,15 @@ def test_a_typed_list_keeps_its_repeats_and_odd_words(put):
         "word",
         "king - man",
     ]
+
+
+def test_columns_without_a_known_heading(put, labels, notices):
+    content = "fox,12\nowl,7\nemu,3\n"
+    with pytest.raises(FileError, match="several columns"):
+        read_word_list(put(content))
+    assert labels(content, 3) == content.split()
+    assert "heading 'word'" in notices[0]
+    assert read_word_list(put("1,000\n2,000\nParis, France\n")) == ["1,000", "2,000", "Paris, France"]
 
 
 def test_a_typed_list_from_standard_input(monkeypatch):

@@ -16,7 +16,8 @@ from embexplore.loading.wordlists import COLUMN_NAMES
 BLANKS = " \t\r"
 
 _FLAGS = re.IGNORECASE | re.ASCII
-_is_number = re.compile(r"[-+]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|inf|infinity)", _FLAGS).fullmatch
+_SIGN = "([-+]|\xe2\x88\x92)?"  # A typeset minus counts here, so that the parser gets to name it.
+_is_number = re.compile(_SIGN + r"((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|inf|infinity)", _FLAGS).fullmatch
 _starts_as_number = re.compile(r"[-+]?[.,]?\d", _FLAGS).match
 _is_whole = re.compile(r"[-+]?\d+", _FLAGS).fullmatch
 _ends_in_fraction = re.compile(r"[ \t]\[?[-+]?\d*[.,]\d+(e[-+]?\d+)?\Z", _FLAGS).search
@@ -32,6 +33,7 @@ class Layout:
     dims: int
     word_column: int | None  # None in a bare matrix, and 1 after a column of row numbers
     numbered: bool  # the "words" are only row numbers
+    quoting: bool
     padded: bool  # cells have spaces around them that are no part of them
     decimal_comma: bool
     first_line: int  # index of the first line of vectors
@@ -69,7 +71,7 @@ def detect(lines: list[str], *, labelled: bool = False, bare: bool = False) -> L
     firsts = [record.cells[0] for record in records]
     numbered = len(firsts) > 2 and _counts_up(firsts)
     word_column = _word_column(records, dims, delimiter, labelled=labelled, bare=bare)
-    dims += word_column is None
+    dims += word_column is None and any(firsts)
     if not dims:
         return None
     marks = "".join(cell for record in records for cell in record.cells[-dims:] if _is_number(cell))
@@ -79,7 +81,9 @@ def detect(lines: list[str], *, labelled: bool = False, bare: bool = False) -> L
         dims=dims,
         word_column=word_column,
         numbered=numbered and word_column == 0,
-        padded=2 * sum(bool(padding.search(record.line[-200:])) for record in records) > len(records),
+        quoting=_has_quoting(lines, delimiter),
+        padded=delimiter != " "
+        and 2 * sum(bool(padding.search(record.line[-200:])) for record in records) > len(records),
         decimal_comma=marks.count(",") > marks.count("."),
         first_line=records[0].start,
         header=header,
@@ -100,7 +104,7 @@ def quoted_cells(line: str, more: Iterable[str], delimiter: str, *, padded: bool
 def _best_split(lines: list[str]) -> tuple[str | None, list[_Record]]:
     """The delimiter that yields the most numbers. Tabs win where they work, since words may hold spaces."""
     splits = {}
-    for delimiter in ("\t", None, ";", ",", "|"):
+    for delimiter in ("\t", " " if _has_quoting(lines, " ") else None, ";", ",", "|"):
         if delimiter and not any(delimiter in line for line in lines):
             continue
         records = list(islice(_records(lines, delimiter), _MOST_RECORDS))
@@ -109,20 +113,28 @@ def _best_split(lines: list[str]) -> tuple[str | None, list[_Record]]:
             continue
         if delimiter == "\t" and (dims := _commonest_width(records)):
             spaced = (record.line.split() for record in records[1:] if record.numbers < dims)
-            if all(_trailing_numbers(cells) < dims for cells in spaced):
+            if not any(_trailing_numbers(cells) == dims == len(cells) - 1 for cells in spaced):
                 return delimiter, records
         elif delimiter != "\t":
             splits[delimiter] = records
     return max(splits.items(), key=lambda split: _commonest_width(split[1]))
 
 
+def _has_quoting(lines: list[str], delimiter: str | None) -> bool:
+    """Between tabs or spaces a quotation mark is part of a word, unless every word has them, as from R."""
+    if delimiter not in ("\t", " "):
+        return delimiter is not None
+    quoted = [re.match(rf'"([^"]|"")*"{delimiter}', line) for line in lines if line.strip(BLANKS)]
+    return len(quoted) > 1 and all(quoted)
+
+
 def _records(lines: list[str], delimiter: str | None) -> Iterator[_Record]:
-    remaining, start = iter(lines), 0
+    remaining, start, quoting = iter(lines), 0, _has_quoting(lines, delimiter)
     for line in remaining:
         taken = 1
         if delimiter is None:
             cells = re.split(r"[ \t\r]+", line.strip(BLANKS))
-        elif delimiter != "\t" and '"' in line:
+        elif quoting and '"' in line:
             try:
                 cells, taken = quoted_cells(line, remaining, delimiter, padded=True)
             except csv.Error:
@@ -197,7 +209,10 @@ def _counts_up(cells: list[str]) -> bool:
 def _is_numbering(records: list[_Record], dims: int, delimiter: str | None) -> bool:
     """Whether the first record is column names such as ``,0,1,2``, and not a vector that counts up."""
     first, *later = records
-    if not later or not dims or first.numbers < dims - 1 or not _counts_up(names := first.cells[-dims:]):
+    names = first.cells[-dims:]
+    if first.cells[0].lower() in COLUMN_NAMES:  # A spreadsheet may have formatted the names as numbers.
+        names = [re.sub(r"[.,]0*(e\+?0+)?$", "", name, flags=_FLAGS) for name in names]
+    if not later or not dims or first.numbers < dims - 1 or not _counts_up(names):
         return False
     if delimiter and _names_words(first):
         return True
@@ -212,6 +227,8 @@ def _word_column(
 ) -> int | None:
     firsts = [record.cells[0] for record in records]
     whole = all(map(_is_whole, firsts))
+    if len(firsts) > 1 and not any(firsts):  # A spreadsheet's first column was left empty.
+        return 1 if len(records[0].cells) > dims + 1 else None
     if all(map(_is_number, firsts)) and records[0].numbers == len(records[0].cells) - 1:
         # Whole numbers beside fractions are words, such as the nodes of a graph. So is a lone "nan".
         fractions = any(not _is_whole(cell) for record in records for cell in record.cells[1:])

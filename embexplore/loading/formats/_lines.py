@@ -78,7 +78,7 @@ def pieces(chunks: Iterable[bytes], layout: Layout) -> Iterator[Piece]:
 def _split(line: str, more: Iterator[str], delimiter: str, layout: Layout) -> tuple[str, str, int]:
     """A record's word, its numbers, and how many lines it takes."""
     skip = 0 if layout.word_column is None else layout.word_column + 1
-    if delimiter != "\t" and '"' in line:
+    if layout.quoting and '"' in line:
         cells, taken = quoted_cells(line, more, delimiter, padded=layout.padded)
         row = " ".join(cells[skip:]).replace("\n", " ")
     else:
