@@ -35,7 +35,11 @@ export class Axes {
 
   draw([across, up], camera, frame, unit) {
     const { left, right, bottom, top } = extentOf(camera, frame);
-    const step = roundStep((3.4 * unit) / camera.scale);
+    const finest = roundStep((3.4 * unit) / camera.scale);
+    const texts = [...ticks(left, right, finest), ...ticks(bottom, top, finest)].map(
+      ({ text }) => text.length,
+    );
+    const step = roundStep((Math.max(3.4, 1 + Math.max(...texts) / 2) * unit) / camera.scale);
     const floor = frame.top + frame.height;
     const sideways = (x, y) => `translate(${x} ${y}) rotate(-90)`;
     const fits = (at, start, size) => at > start + unit && at < start + size - unit;

@@ -35,7 +35,9 @@ export function closeCamera(plane, frame, { followsStrays }) {
   const [x, y] = plane.query_xy;
   const members = [...plane.marks.filter(isMember), ...(plane.own_coordinates ? [{ x, y }] : [])];
   const reach = plane.radius ?? Math.hypot(members[0].x - x, members[0].y - y);
-  const least = Math.max(reach * 0.25, Math.hypot(x, y) * 1e-6);
+  // Where the neighbours are the query's twins, only rounding lies between them, and there is nothing to enlarge.
+  const length = Math.hypot(x, y);
+  const least = reach > length * 1e-7 ? reach / 4 : length;
   const tightest = fit(members, frame, MARGIN, least);
 
   const gap = (mark) => Math.hypot(mark.x - tightest.x, mark.y - tightest.y);

@@ -3,14 +3,8 @@
 import { fill, html, rem, svg } from "./dom.js";
 import { METRICS, METRIC_TITLES, number } from "./format.js";
 import { SHAPES, icon } from "./markers.js";
+import { MEASURES, SERIES_TITLES, captionOf, outcomeOf, seriesOf } from "./measures.js";
 
-const MEASURES = {
-  neighbors_kept: {
-    title: "Neighbours kept",
-    text: (value, decimals) => `${number(100 * value, decimals)}%`,
-  },
-  pair_correlation: { title: "Pair correlation", text: (value, decimals) => number(value, decimals + 2) },
-};
 const METHOD_TITLES = { "svd+rescale": "svd, lengths restored" };
 
 export class Curves {
@@ -26,12 +20,15 @@ export class Curves {
     const methods = [...new Set(study.rows.map((row) => row.method))].sort(
       (a, b) => (a in METHOD_TITLES) - (b in METHOD_TITLES), // The control comes last.
     );
-    const titleOf = (method) => (study.against ? "second model" : (METHOD_TITLES[method] ?? method));
+    const titleOf = (method) => METHOD_TITLES[method] ?? method;
     const widths = study.rows.map((row) => row.dims);
     this.#panels = [];
     const figures = Object.entries(MEASURES).map(([name, measure]) => {
-      const lowest = Math.min(0, ...study.rows.flatMap((row) => series(row, name).map(([, value]) => value)));
-      const panels = methods.map((method) => ({
+      const lowest = Math.min(
+        0,
+        ...study.rows.flatMap((row) => seriesOf(row[name]).map(([, value]) => value)),
+      );
+      const panels = methods.map((method, index) => ({
         element: svg("svg", {
           role: "img",
           "aria-label": `${measure.title}, ${titleOf(method)}. The table has its numbers.`,
@@ -39,6 +36,7 @@ export class Curves {
         rows: study.rows.filter((row) => row.method === method),
         title: titleOf(method),
         name,
+        hasScale: index === 0,
         domain: {
           narrowest: Math.min(...widths),
           widest: Math.max(...widths),
@@ -46,16 +44,10 @@ export class Curves {
         },
       }));
       this.#panels.push(...panels);
-      const caption = html(
-        "figcaption",
-        {},
-        html("h2", {}, measure.title),
-        html("span", {}, meaning(name, study)),
-      );
       return html(
         "figure",
         {},
-        caption,
+        captionOf(measure, study),
         html(
           "div",
           {},
@@ -72,31 +64,22 @@ export class Curves {
   }
 }
 
-const meaning = (name, { k }) =>
-  name === "neighbors_kept"
-    ? `how many of a word's ${k} nearest stay there`
-    : "how well random pairs keep their order";
-
-const series = (row, name) =>
-  [...METRICS, "lengths_alone"].filter((one) => one in row[name]).map((one) => [one, row[name][one]]);
-
 function key() {
   return html(
     "ul",
     {},
-    METRICS.map((metric) =>
-      html("li", {}, icon(metric), metric === "cosine" ? "cosine (angles)" : "Euclidean (distances)"),
-    ),
-    html("li", {}, html("span", { class: "baseline" }), "distance, from lengths alone"),
+    METRICS.map((metric) => html("li", {}, icon(metric), SERIES_TITLES[metric])),
+    html("li", {}, html("span", { class: "baseline" }), SERIES_TITLES.lengths_alone),
+    html("li", {}, icon("others"), "neither wins"),
     html("li", { class: "faint" }, "Bands are 95% intervals."),
   );
 }
 
-function drawPanel({ element, rows, title, name, domain }, unit) {
+function drawPanel({ element, rows, title, name, hasScale, domain }, unit) {
   const [left, right, top, bottom] = [
-    2.6 * unit,
-    element.clientWidth - 0.8 * unit,
-    2.7 * unit,
+    (hasScale ? 2.6 : 0.4) * unit,
+    element.clientWidth - 1.1 * unit,
+    3 * unit,
     element.clientHeight - 2.4 * unit,
   ];
   const span = Math.log(domain.widest / domain.narrowest);
@@ -116,11 +99,12 @@ function drawPanel({ element, rows, title, name, domain }, unit) {
     .filter((value) => value >= domain.lowest)
     .map((value) => [
       svg("path", { class: "rule", d: `M${left} ${y(value)}H${right + 0.4 * unit}` }),
-      svg(
-        "text",
-        { class: "tick end", x: left - 0.3 * unit, y: y(value) },
-        name === "neighbors_kept" ? `${100 * value}%` : number(value, 1),
-      ),
+      hasScale &&
+        svg(
+          "text",
+          { class: "tick end", x: left - 0.3 * unit, y: y(value) },
+          name === "neighbors_kept" ? `${100 * value}%` : number(value, 1),
+        ),
     ]);
   let free = Infinity; // From the right, so that the widest always has its number.
   const ticks = rows.toReversed().map(({ dims }) => {
@@ -158,25 +142,17 @@ function drawPanel({ element, rows, title, name, domain }, unit) {
   });
   fill(
     element,
-    svg("text", { class: "name", x: (left + right) / 2, y: 0.7 * unit }, title),
-    svg("text", { class: "tick end", x: left - 0.3 * unit, y: top - 0.85 * unit }, "wins"),
+    svg("text", { class: "name", x: (left + right) / 2, y: 0.9 * unit }, title),
+    hasScale && svg("text", { class: "tick end", x: left - 0.3 * unit, y: top - 0.85 * unit }, "wins"),
     svg("text", { class: "tick", x: (left + right) / 2, y: bottom + 1.8 * unit }, "dimensions"),
     grid,
     ticks,
     name === "pair_correlation" &&
-      baseline(
-        points((contest) => contest.lengths_alone),
-        rows.length,
-        unit,
-      ),
+      svg("path", { class: "baseline", d: `M${points((contest) => contest.lengths_alone)}` }),
     curves,
     columns,
   );
 }
-
-/** One point makes no line, so it is drawn as a dash. */
-const baseline = (points, count, unit) =>
-  svg("path", { class: "baseline", d: count > 1 ? `M${points}` : `M${points}m${-unit} 0h${2 * unit}` });
 
 function describe(row, name) {
   const contest = row[name];
@@ -184,7 +160,6 @@ function describe(row, name) {
   return [
     `${row.dims} dimensions`,
     ...METRICS.map((metric) => `${METRIC_TITLES[metric]}: ${text(contest[metric])}`),
-    `Difference: ${text(contest.difference)} (${text(contest.low)} to ${text(contest.high)})`,
-    `Winner: ${contest.winner}`,
+    outcomeOf(contest, MEASURES[name]),
   ].join("\n");
 }

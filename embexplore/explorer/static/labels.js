@@ -63,8 +63,11 @@ export function placeLabels(points, frame, obstacles, gap) {
       }
       place.cost += 3 * leaders.filter((other) => crosses(other, box)).length;
       // With no line to its own marker, a label is read as that of whichever it is nearest to.
-      if (!leader && points.some((other) => other !== point && gapTo(box, other) < gapTo(box, point) + 1))
-        place.cost += 1.5;
+      if (
+        !leader &&
+        points.some((other) => other !== point && gapTo(box, other) < gapTo(box, point) + gap / 3)
+      )
+        place.cost += 4;
       if (!best || place.cost < best.cost) best = place;
     }
     if (!best) {

@@ -85,7 +85,7 @@ export class List {
     this.#words.forEach((word, index) => {
       const was = earlier.indexOf(word);
       if (was === index) return;
-      const from = was < 0 ? { opacity: 0.2 } : { transform: `translateY(${(was - index) * 100}%)` };
+      const from = was < 0 ? { opacity: 0.5 } : { transform: `translateY(${(was - index) * 100}%)` };
       this.#items.children[index].animate([{ ...from, offset: 0 }], {
         duration: motionTime() / 2,
         easing: "ease-out",

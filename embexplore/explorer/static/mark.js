@@ -13,13 +13,16 @@ export class Mark {
 
   /** A null `word` makes a mark that cannot be pointed at. */
   constructor(word) {
-    this.element = svg("g", { "data-word": word }, this.#leader, this.#ring, this.#marker, this.#text);
+    this.element = svg("g", { "data-word": word }, this.#leader, this.#text, this.#ring, this.#marker);
     this.word = word;
   }
 
   dress({ kind, text, width, height, place }) {
     Object.assign(this, { kind, width, height, place });
     this.#text.textContent = text;
+    // Which way the label steps to make room for the ring.
+    this.#text.style.setProperty("--across", Math.max(-1, Math.min(1, (2 * place.dx) / width)));
+    this.#text.style.setProperty("--down", Math.max(-1, Math.min(1, (2 * place.dy) / height)));
     this.#classify();
   }
 

@@ -100,7 +100,7 @@ export class Plane {
 
   #move(duration) {
     cancelAnimationFrame(this.#animation);
-    const from = this.#size === this.#measure() && duration ? this.#scene : null;
+    const from = duration ? this.#scene : null;
     this.#size = this.#measure();
     if (!this.#element.clientWidth) return;
     const to = this.#compose();
@@ -190,7 +190,9 @@ export class Plane {
     const numbers = new Map();
     for (const [word, mark] of this.#marks) {
       const [start, end] = [from.numbers.get(word), to.numbers.get(word)];
-      const now = between(start ?? { ...end, opacity: 0 }, end ?? { ...start, opacity: 0 }, share);
+      // A word that comes or goes has only one known place, so it fades there, and quickly.
+      const pace = start && end ? share : Math.min(1, 3 * share);
+      const now = between(start ?? { ...end, opacity: 0 }, end ?? { ...start, opacity: 0 }, pace);
       if (!end && !(now.opacity > 0.05)) {
         mark.element.remove();
         this.#marks.delete(word);

@@ -49,7 +49,7 @@ export function setUpSearch(state) {
   function submit(query) {
     close();
     input.value = query;
-    state.go({ view: "neighbors", query });
+    state.go({ query });
   }
 
   input.oninput = () => {
@@ -82,6 +82,7 @@ export function setUpSearch(state) {
   addEventListener("keydown", (event) => {
     if (event.key !== "/" || event.target === input || event.metaKey) return;
     event.preventDefault();
+    if (state.view !== "neighbors") state.go({ view: "neighbors" });
     input.focus();
     input.select();
   });

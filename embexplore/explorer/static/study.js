@@ -1,6 +1,7 @@
 // The second view: starts the study, follows its progress, and shows what it found.
 
 import { ask, oneAtATime } from "./api.js";
+import { bars } from "./bars.js";
 import { blocks } from "./blocks.js";
 import { Curves } from "./curves.js";
 import { $, $$, fill, html } from "./dom.js";
@@ -41,7 +42,7 @@ export function setUpStudy(state, model) {
     $("#study-progress").hidden = !isRunning;
     if (isRunning) {
       $("progress").value = status.fraction;
-      $("#study-step").textContent = `${status.step}: ${Math.floor(100 * status.fraction)}%`;
+      $("#study-step").textContent = `${status.step}: ${Math.min(99, Math.floor(100 * status.fraction))}%`;
     }
     button.textContent = isRunning ? "Cancel" : "Run the study";
     button.classList.toggle("primary", !isRunning);
@@ -66,7 +67,8 @@ export function setUpStudy(state, model) {
       html("h2", {}, headline),
       paragraphs.map((text) => html("p", {}, text)),
     );
-    curves.show(study);
+    if (study.against) fill($("#curves"), bars(study));
+    else curves.show(study);
     fill($("#report"), html("h2", {}, "Every number"), blocks(tables));
     fill($("#examples"), blocks(example_blocks));
     $$("#examples td:first-child").forEach((cell, index) => {

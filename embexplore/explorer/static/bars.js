@@ -1,0 +1,27 @@
+// A study of a second model has one width, so bars take the curves' place.
+
+import { html } from "./dom.js";
+import { MEASURES, SERIES_TITLES, captionOf, outcomeOf, seriesOf } from "./measures.js";
+
+export function bars(study) {
+  const [row] = study.rows;
+  return Object.entries(MEASURES).map(([name, measure]) =>
+    html(
+      "figure",
+      {},
+      captionOf(measure, study),
+      html(
+        "dl",
+        {},
+        seriesOf(row[name]).map(([series, value]) => bar(series, value, measure)),
+      ),
+      html("p", { class: "faint" }, outcomeOf(row[name], measure)),
+    ),
+  );
+}
+
+function bar(series, value, measure) {
+  const track = html("dd", { class: `bar ${series}`, "aria-hidden": true });
+  track.style.setProperty("--share", Math.max(0, value));
+  return [html("dt", {}, SERIES_TITLES[series]), track, html("dd", {}, measure.text(value, 1))];
+}
