@@ -1,0 +1,176 @@
+import os
+import shutil
+from contextlib import ExitStack, closing
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from embexplore.cli.serve import command, open_explorer
+from embexplore.explorer.app import create_app
+from embexplore.explorer.server import listen, serving
+
+PLAIN_WORDS = ["mouse", "mousetrap", "Mousse", "king", "man", "woman"]
+AWKWARD_WORDS = [
+    "<script>window.hacked=1</script>",
+    '"><img/src=x/onerror=window.hacked=1>',
+    "it's",
+    "-ing",
+    "--help",
+    "$HOME",
+    "a&k=1#b+c%20",
+    "=1+1",
+    "__proto__",
+    "日本",
+    "right\u202eleft",
+    "bell\x07",
+]
+BROWSER_NAMES = ["chromium", "chromium-browser", "google-chrome", "chrome"]
+BROWSER_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+]
+
+
+def write_model(path, words, matrix):
+    records = (
+        f"{word} ".encode() + row.astype("<f4").tobytes() for word, row in zip(words, matrix, strict=True)
+    )
+    path.write_bytes("{} {}\n".format(*matrix.shape).encode() + b"\n".join(records) + b"\n")
+    return SimpleNamespace(path=str(path), words=words, matrix=matrix.astype(np.float32).astype(np.float64))
+
+
+@pytest.fixture(scope="session")
+def model(tmp_path_factory):
+    """400 words of uneven length, in 16 dimensions. The awkward words huddle together."""
+    random = np.random.default_rng(0)
+    words = [*AWKWARD_WORDS, *PLAIN_WORDS]
+    words += [f"word{row}" for row in range(len(words), 400)]
+    matrix = random.normal(size=(400, 16)) * np.linspace(1.5, 0.5, 16) * random.uniform(0.6, 1.6, (400, 1))
+    matrix[: len(AWKWARD_WORDS)] = 2 + 0.4 * matrix[: len(AWKWARD_WORDS)]
+    found = write_model(tmp_path_factory.mktemp("explorer") / "my model's.bin", words, matrix)
+    found.awkward = AWKWARD_WORDS
+    return found
+
+
+@pytest.fixture(scope="session")
+def flat_model(model, tmp_path_factory):
+    """The first 300 of those words, in 2 dimensions."""
+    matrix = np.random.default_rng(1).normal(size=(300, 2))
+    return write_model(tmp_path_factory.mktemp("explorer") / "flat.bin", model.words[:300], matrix)
+
+
+@pytest.fixture(scope="session")
+def true_neighbors(model):
+    """The four lists, by brute force and NumPy's SVD."""
+
+    def lists(word, dims, k=10):
+        row = model.words.index(word)
+        axes = np.linalg.svd(model.matrix, full_matrices=False).Vh[:dims]
+        orders = []
+        for matrix in (model.matrix, model.matrix @ axes.T):
+            cosines = matrix @ matrix[row] / np.linalg.norm(matrix, axis=1)
+            orders += map(np.argsort, (-cosines, np.linalg.norm(matrix - matrix[row], axis=1)))
+        return [[model.words[other] for other in order if other != row][:k] for order in orders]
+
+    return lists
+
+
+@pytest.fixture
+def app_of(model):
+    """Makes the application that `serve` would run with these arguments."""
+    with ExitStack() as stack:
+
+        def make(*arguments):
+            options = command.make_context("serve", ["-m", model.path, *arguments]).params
+            explorer = open_explorer(" ".join(options["query"]) or None, options)
+            return create_app(stack.enter_context(closing(explorer)))
+
+        yield make
+
+
+@pytest.fixture
+def client(app_of):
+    return app_of().test_client()
+
+
+@pytest.fixture
+def serve(app_of):
+    """Starts a real server, and gives its address."""
+    with ExitStack() as stack:
+        yield lambda *arguments: stack.enter_context(serving(app_of(*arguments), listen(0)))
+
+
+def no_browser(reason):
+    if os.environ.get("EMBEXPLORE_REQUIRE_BROWSER") == "1":
+        pytest.fail(f"EMBEXPLORE_REQUIRE_BROWSER is set, but {reason}.", pytrace=False)
+    pytest.skip(f"browser test skipped: {reason}")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    named = os.environ.get("EMBEXPLORE_BROWSER")
+    path = next(filter(None, map(shutil.which, [named] if named else BROWSER_NAMES)), None)
+    if path is None:
+        no_browser("no Chromium was found on PATH or in EMBEXPLORE_BROWSER")
+    try:
+        from playwright.sync_api import Error, sync_playwright
+    except ImportError:
+        no_browser("Playwright is not installed")
+    with sync_playwright() as playwright:
+        try:
+            chromium = playwright.chromium.launch(executable_path=path, args=BROWSER_FLAGS)
+        except Error as error:
+            no_browser(f"{path} does not start ({error.message.splitlines()[0]})")
+        with closing(chromium):
+            yield chromium
+
+
+class Visit:
+    """A page of the explorer, with the steps that many tests take."""
+
+    def __init__(self, page, address):
+        self.page = page
+        self.address = address
+
+    def settle(self):
+        self.page.wait_for_selector("#neighbors[aria-busy=false]", state="attached")
+        self.page.wait_for_selector(".plane.moving", state="detached")
+
+    def ask(self, query):
+        self.page.fill("#query", query)
+        self.page.press("#query", "Enter")
+        self.settle()
+
+    def lists(self):
+        self.settle()
+        return self.page.eval_on_selector_all(
+            ".list ol", "lists => lists.map(list => [...list.querySelectorAll('a')].map(a => a.dataset.word))"
+        )
+
+
+@pytest.fixture
+def visit(browser, serve):
+    """Opens the explorer. A script error, a breach of the security policy or a foreign request fails the test."""
+    problems = []
+    with ExitStack() as stack:
+
+        def open_page(*arguments, at="", **settings):
+            address = serve(*arguments)
+            settings = {"viewport": {"width": 1366, "height": 768}, "reduced_motion": "reduce"} | settings
+            page = stack.enter_context(closing(browser.new_context(**settings))).new_page()
+            page.on("pageerror", lambda error: problems.append(str(error)))
+            page.on("console", lambda line: line.type == "error" and problems.append(line.text))
+            page.on("request", lambda sent: address[:-1] in sent.url or problems.append(sent.url))
+            page.goto(address + at)
+            opened = Visit(page, address)
+            if "view=study" not in at:
+                opened.settle()
+            return opened
+
+        yield open_page
+    assert [problem for problem in problems if not problem.startswith("Failed to load resource")] == []

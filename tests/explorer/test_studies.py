@@ -1,0 +1,140 @@
+import json
+import shlex
+import threading
+import time
+
+import pytest
+from click.testing import CliRunner
+
+from embexplore.cli import cli
+from embexplore.explorer import studies
+from embexplore.feedback import notice, progress
+
+
+def finish(client, address="/api/study"):
+    status = client.post(address).json
+    while status["state"] == "running":
+        time.sleep(0.02)
+        status = client.get("/api/study").json
+    return status
+
+
+@pytest.fixture
+def endless(monkeypatch):
+    """A study that stays a third of the way until it is stopped. Gives an event for each run's end."""
+    ends = []
+
+    def study(*_spaces, **_settings):
+        ends.append(end := threading.Event())
+        notice("This may take a while.")
+        try:
+            with progress("Studying", 3) as advance:
+                advance(1)
+                while not end.wait(0.01):
+                    advance(0)
+        finally:
+            end.set()
+
+    monkeypatch.setattr(studies, "study", study)
+    return ends
+
+
+def wait_for_runs(ends, count):
+    for _ in range(3000):
+        if len(ends) >= count:
+            return
+        time.sleep(0.01)
+    pytest.fail("The study did not start.")
+
+
+@pytest.mark.parametrize("against", [False, True])
+def test_the_study_and_its_downloads_are_the_commands(app_of, flat_model, against):
+    client = app_of("--limit", "350", *["--against", flat_model.path] * against).test_client()
+    status = finish(client, "/api/study?k=5&seed=3")
+    outcome = CliRunner().invoke(cli, [*shlex.split(status["command"])[1:], "--format", "json"])
+    assert json.loads(outcome.stdout) == status["study"]
+    assert (status["study"]["k"], status["study"]["seed"]) == (5, 3)
+    assert client.get("/api/study.json?k=5&seed=3").text == outcome.stdout
+    assert client.get("/api/study.png?k=5&seed=3").data.startswith(b"\x89PNG")
+    assert client.get("/api/study.json?k=6&seed=3").status_code == 409
+
+
+def test_too_few_words_get_a_message_and_no_verdict(app_of):
+    status = finish(app_of("--limit", "12").test_client())
+    assert status["state"] == "failed"
+    assert "12 words" in status["message"]
+    assert "verdict" not in status
+
+
+def test_a_fault_in_a_study_reaches_the_page(client, monkeypatch, caplog):
+    monkeypatch.setattr(studies, "study", lambda *_spaces, **_settings: 1 / 0)
+    assert "its terminal has the details" in finish(client)["message"]
+    assert "ZeroDivisionError" in caplog.text
+
+
+def test_a_new_study_stops_the_last_and_words_are_answered_meanwhile(client, endless):
+    client.post("/api/study?k=3")
+    wait_for_runs(endless, 1)
+    client.post("/api/study?k=4")
+    wait_for_runs(endless, 2)
+    assert [end.is_set() for end in endless] == [True, False]
+    assert client.get("/api/compare").status_code == 200
+    assert client.delete("/api/study").json == {"state": "idle"}
+    assert endless[1].wait(30)
+
+
+def test_the_page_shows_progress_and_can_cancel(visit, endless):
+    page = visit(at="?view=study").page
+    button = page.get_by_role("button", name="Run the study")
+    button.wait_for()
+    assert endless == []  # An address alone starts nothing.
+    button.press("Enter")
+    page.wait_for_selector("#study-step:has-text('30%')")
+    assert page.eval_on_selector("progress", "bar => bar.value") == pytest.approx(0.3)
+    assert "This may take a while." in page.inner_text("#notices")
+    page.keyboard.press("Enter")
+    button.wait_for()
+    assert endless[0].wait(30)
+
+
+def test_a_second_models_study_has_bars(visit, flat_model):
+    explorer = visit("--against", flat_model.path, at="?view=study")
+    page = explorer.page
+    page.get_by_role("button", name="Run the study").click()
+    page.wait_for_selector("#verdict h2")
+    (row,) = page.request.get(f"{explorer.address}api/study.json").json()["rows"]
+    kept = [f"{row['neighbors_kept'][metric]:.1%}" for metric in ("cosine", "euclidean")]
+    assert page.locator("#curves .bar + dd").all_inner_texts()[:2] == kept
+
+
+def test_the_page_shows_the_verdict_the_curves_and_links_to_examples(visit, model, true_neighbors):
+    explorer = visit("--dims", "4")
+    page = explorer.page
+    page.get_by_role("link", name="Study").click()
+    page.get_by_role("button", name="Run the study").click()
+    page.wait_for_selector("#verdict h2")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="JSON").click()
+    study = json.loads(download.value.path().read_bytes())
+    assert page.locator("#verdict > *").all_text_contents() == study["verdict"].split("\n\n")
+
+    panel = page.locator("#curves figure svg").first
+    drawn = panel.locator(".cosine polyline").get_attribute("points").split()
+    floor, _, ceiling = panel.locator(".rule").evaluate_all("rules => rules.map(rule => rule.getBBox().y)")
+    heights = [(floor - float(point.split(",")[1])) / (floor - ceiling) for point in drawn]
+    kept = [row["neighbors_kept"]["cosine"] for row in study["rows"] if row["method"] == "svd"]
+    assert heights == pytest.approx(kept, abs=1e-4)
+
+    link = page.locator("#examples a").first
+    word = link.inner_text()
+    link.click()
+    assert explorer.lists() == true_neighbors(word, 4)
+    agreed = [len(set.intersection(*map(set, true_neighbors(one, 4)[:2]))) for one in [word, *model.words]]
+    assert agreed[0] == min(agreed)
+    page.go_back()
+    page.wait_for_selector("#verdict h2")
+
+    page.fill("#k", "5")
+    page.press("#k", "Enter")
+    page.get_by_role("button", name="Run the study").wait_for()
+    assert page.is_hidden("#verdict")
