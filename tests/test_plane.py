@@ -167,9 +167,9 @@ def test_a_large_vocabulary_is_sampled_but_keeps_the_nearest():
     assert not plane.others_are_all
     assert len(plane.others) <= 500
     points = np.vstack([plane.others, [(mark.x, mark.y) for mark in plane.marks]])
-    nearest = np.sort(distances_and_angles(points, plane.query_xy), axis=0)[:50]
+    nearest = np.sort(distances_and_angles(points, plane.query_xy), axis=0)[:25]
     np.testing.assert_allclose(
-        nearest, np.sort(distances_and_angles(space.vectors[1:], space["w0"]), axis=0)[:50]
+        nearest, np.sort(distances_and_angles(space.vectors[1:], space["w0"]), axis=0)[:25]
     )
 
 

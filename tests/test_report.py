@@ -61,7 +61,7 @@ def test_names_and_the_command_stay_text(tmp_path):
     page = Page(tmp_path / "report.html")
     assert not {"script", "b"} & set(page.tags)
     assert f"study -m '{name}'" in page.text
-    assert f"A study of {name}" in page.text
+    assert f"Vectors: {name}" in page.text
 
 
 def test_the_command_on_the_page_gives_the_same_page(tmp_path):

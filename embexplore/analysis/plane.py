@@ -14,7 +14,7 @@ from embexplore.analysis.compare import Comparison, compare
 from embexplore.analysis.side import Side, Viewpoint
 from embexplore.arrays import Float64, Floats, Ids
 from embexplore.checks import check_seed, whole_number
-from embexplore.metrics import COSINE, EUCLIDEAN, RIVALS, Metric, directions_of, lengths_of
+from embexplore.metrics import COSINE, EUCLIDEAN, RIVALS, Metric, directions_of, dots_of, lengths_of
 from embexplore.parallel import spans
 from embexplore.query import Query, term_vectors
 from embexplore.space import Space
@@ -44,17 +44,23 @@ class Plane:
     others: Float64  # (words, 2): unnamed words, for the background.
     others_are_all: bool
     query_is_word: bool = True
-    equal_lengths: bool = False
+    ranks_alike: bool = False  # All words have one length, and so the two lists are the same.
 
 
-def planes_of(comparison: Comparison, *, most_others: int = 40_000) -> list[list[Plane]]:
-    """For each space its plane, or one for each metric where an expression gives them different points."""
+def planes_of(
+    comparison: Comparison, *, most_others: int = 40_000, favor_nearest: bool = True
+) -> list[list[Plane]]:
+    """For each space its plane, or one for each metric where an expression gives them different points.
+
+    The background of a large vocabulary is an even sample. `favor_nearest` adds the runners-up, at the price of
+    a denser patch that the data does not have.
+    """
     groups: list[tuple[Metric, ...]] = (
         [(COSINE,), (EUCLIDEAN,)] if comparison.asked.is_expression else [RIVALS]
     )
     planes = []
     for side in comparison.sides.values():
-        others = _background_ids(side, comparison.asked, most_others)
+        others = _background_ids(side, comparison.asked, most_others, favor_nearest)
         planes.append([_plane(comparison, side, metrics, others) for metrics in groups])
     return planes
 
@@ -74,7 +80,8 @@ def plane_coordinates(vectors: Floats, point: Float64) -> Float64:
         return vectors
     direction = directions_of(point) if point.any() else np.eye(1, len(point))[0]
     along = vectors @ direction
-    return np.column_stack([along, lengths_of(vectors - along[:, None] * direction)])
+    # In float64, what this subtraction loses is less than the rows' own float32 rounding.
+    return np.column_stack([along, np.sqrt(np.maximum(dots_of(vectors, vectors) - along**2, 0))])
 
 
 def _plane(comparison: Comparison, side: Side, metrics: tuple[Metric, ...], others: Ids) -> Plane:
@@ -109,16 +116,17 @@ def _plane(comparison: Comparison, side: Side, metrics: tuple[Metric, ...], othe
         others=np.concatenate([np.empty((0, 2)), *blocks]),
         others_are_all=len(others) + len(kinds) + len(set(query.own_ids)) == rows.count,
         query_is_word=query.is_word,
-        equal_lengths=rows.has_equal_lengths,
+        ranks_alike=rows.has_equal_lengths and query.is_word and not side.only(EUCLIDEAN),
     )
 
 
-def _background_ids(side: Side, query: Query, most: int) -> Ids:
-    """Every word if there is room. Otherwise the nearest, which a zoom shows, and an even spread of the rest."""
+def _background_ids(side: Side, query: Query, most: int, favor_nearest: bool) -> Ids:
     count = len(side.space)
-    if count <= most:
-        return np.arange(count)
-    nearest = [
-        ranking.top(max(1, most // 10)).ids for ranking in Viewpoint(side.space, query).rankings.values()
-    ]
-    return np.unique(np.concatenate([*nearest, np.linspace(0, count - 1, most * 4 // 5, dtype=np.int64)]))
+    if count <= most or not favor_nearest:
+        return np.unique(np.linspace(0, count - 1, min(count, most)).round().astype(np.int64))
+    # The nearest thin out gradually: a sharp limit would draw an edge.
+    depth = max(1, most // 3)
+    places = np.unique(np.geomspace(1, depth, depth).astype(np.int64)) - 1
+    lists = [ranking.top(depth).ids for ranking in Viewpoint(side.space, query).rankings.values()]
+    nearest = np.unique(np.concatenate([ids[places[places < len(ids)]] for ids in lists]))
+    return np.union1d(nearest, np.linspace(0, count - 1, max(0, most - len(nearest)), dtype=np.int64))

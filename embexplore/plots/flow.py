@@ -14,7 +14,7 @@ from embexplore.text import quote
 LONGEST_FLOW = 100
 
 _ROW, _DIVIDE = 17.0, 20.0  # A word's height, and the gap that ends the list.
-_WORDS, _CURVES, _BETWEEN = 118.0, 124.0, 24.0
+_WORDS, _CURVES, _BETWEEN = 138.0, 120.0, 24.0
 _PANEL = 2 * _WORDS + _CURVES
 _BAND = "#f3f4f6"
 

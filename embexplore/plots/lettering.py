@@ -2,7 +2,7 @@
 
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Literal
 
 from matplotlib import font_manager
 from matplotlib.font_manager import FontProperties, fontManager
@@ -83,7 +83,7 @@ def _width(text: str, font: FontProperties) -> float:
 
 
 @cache
-def _family_with(char: str, weight: Any = "normal") -> str | None:
+def _family_with(char: str, weight: Literal["normal", "bold"] = "normal") -> str | None:
     if ord(char) in _characters_of(FONT, weight):
         return FONT
     if weight != "normal":
@@ -92,7 +92,7 @@ def _family_with(char: str, weight: Any = "normal") -> str | None:
 
 
 @cache
-def _characters_of(family: str, weight: Any) -> frozenset[int]:
+def _characters_of(family: str, weight: Literal["normal", "bold"]) -> frozenset[int]:
     try:
         path = fontManager.findfont(FontProperties(family=[family], weight=weight), fallback_to_default=False)
         font: FT2Font = font_manager.get_font(path)
@@ -105,14 +105,15 @@ def _characters_of(family: str, weight: Any) -> frozenset[int]:
 @cache
 def _other_families() -> list[str]:
     """Installed families with a regular face, the likeliest to match ours first."""
-    # matplotlib lists the fonts once and keeps that list, so it misses those installed since.
+    # matplotlib lists the fonts once and keeps that list, so it misses those installed or removed since.
     listed = {Path(entry.fname) for entry in fontManager.ttflist}
     for path in sorted({Path(found) for found in font_manager.findSystemFonts()} - listed):
         try:
             fontManager.addfont(path)
         except (OSError, RuntimeError, ValueError):
             continue
-    regular = {entry.name for entry in fontManager.ttflist if entry.style == "normal" and entry.weight == 400}
+    present = [entry for entry in fontManager.ttflist if Path(entry.fname).is_file()]
+    regular = {entry.name for entry in present if entry.style == "normal" and entry.weight == 400}
     # "Last Resort" fonts hold only placeholders, and TeX's put their symbols at other characters' codes.
     usable = [
         name for name in regular if "lastresort" not in name.lower().replace(" ", "") and name[:2] != "cm"

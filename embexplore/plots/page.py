@@ -8,13 +8,15 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
+from matplotlib.patheffects import Normal
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox, BboxTransformFrom
 
 from embexplore.plots.lettering import Lettering
 from embexplore.plots.saving import figure_bytes
-from embexplore.plots.style import BODY, COLOURS, HEADING, MUTED, SMALL, TITLE, styled
+from embexplore.plots.style import BODY, COLOURS, HEADING, MUTED, SMALL, TITLE, Style, styled
 
 MARGIN = 16.0
 AXIS_LEFT, AXIS_BELOW = 46.0, 38.0  # Room for ticks and an axis title.
@@ -73,11 +75,10 @@ class Page:
     ) -> Text:  # fmt: skip
         """One line, with the middle of its small letters at `y`: in points, or else in the data of `on`."""
         shown, font = self.lettering.typeset(text, size, bold=bold)
+        style = _set_in(font) | style
         if on is not None:
-            return on.text(x, y, shown, fontproperties=font, **{"va": "center_baseline", **style})
-        return self.figure.text(
-            x, y + 0.33 * size, shown, fontproperties=font, transform=self.points, **style
-        )
+            return on.text(x, y, shown, **{"va": "center_baseline", **style})
+        return self.figure.text(x, y + 0.33 * size, shown, transform=self.points, **style)
 
     def header(self, title: str, subtitle: str) -> None:
         self.text(MARGIN, self.top + TITLE / 2, self.lettering.fitted(title, TITLE, self.room, bold=True), TITLE,
@@ -134,7 +135,8 @@ class Page:
 
     def panel(self, left: float, width: float, height: float) -> Panel:
         panel = Panel(self.figure.add_axes((0, 0, 1, 1)), left, self.top, width, height)
-        panel.axes.yaxis.get_offset_text().set_horizontalalignment("right")  # Clear of the heading.
+        offset = panel.axes.yaxis.get_offset_text()  # Such as "1e5". It goes left, clear of the heading.
+        offset.set(horizontalalignment="right", x=-6 / width)
         # With a position given, matplotlib does not measure every axis in search of one.
         panel.axes.set_title("", y=1.0)
         self._panels.append(panel)
@@ -143,7 +145,7 @@ class Page:
     def name_axes(self, panel: Panel, x: str, y: str) -> None:
         for axis, name, room in ((panel.axes.xaxis, x, panel.width), (panel.axes.yaxis, y, panel.height)):
             shown, font = self.lettering.typeset(self.lettering.fitted(name, BODY, room), BODY)
-            axis.set_label_text(shown, fontproperties=font)
+            axis.set_label_text(shown, **_set_in(font))
 
     def finish(self) -> None:
         height = self.top + MARGIN
@@ -154,6 +156,11 @@ class Page:
                 (left / self.width, 1 - (top + tall) / height, width / self.width, tall / height)
             )
         self.lettering.report_missing_glyphs()
+
+
+def _set_in(font: FontProperties) -> Style:
+    # matplotlib embeds some fonts in a PDF under the wrong type, so all but ours are drawn as outlines.
+    return {"fontproperties": font, "path_effects": [Normal()] if len(font.get_family()) > 1 else []}
 
 
 @contextmanager

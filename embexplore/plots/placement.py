@@ -25,6 +25,7 @@ class Spot(NamedTuple):
     x: float  # The label's centre.
     y: float
     leader: tuple[float, float] | None  # Where its line from the anchor ends.
+    covers_a_line: bool
 
 
 def place_labels(
@@ -70,6 +71,7 @@ class _Board:
         outward = np.column_stack([np.cos(turns), np.sin(turns)])
         self._starts = anchors[:, None, :2]
         self._halves = sizes[:, None] / 2
+        self._lines = lines
         self._led = rings > 0
         self._ends = self._starts + (anchors[:, 2:3] + _GAP + rings)[..., None] * outward
         # The box touches the leader's end with a side or a corner, and lies beyond it.
@@ -82,7 +84,7 @@ class _Board:
         taste = rings + _LEADER * self._led + 1.0 - np.cos(astray) + 2.5 * np.abs(np.sin(astray))
         self._own = taste + _OVERLAP * ~inside
         for label, usable in enumerate(inside):
-            self._own[label, usable] += self._scenery_costs(label, usable, anchors[label], markers, lines)
+            self._own[label, usable] += self._scenery_costs(label, usable, anchors[label], markers)
         self._costs = self._own.copy()
         # With all the x apart from all the y in memory, comparing a label with every spot is several times quicker.
         self._ends, self._centres = (
@@ -95,7 +97,8 @@ class _Board:
         if (choice := self._chosen.get(label)) is None:
             return None
         x, y = self._centres[label, choice].tolist()
-        return Spot(x, y, tuple(self._ends[label, choice].tolist()) if self._led[choice] else None)
+        leader = tuple(self._ends[label, choice].tolist()) if self._led[choice] else None
+        return Spot(x, y, leader, bool(self._on_a_line(label, self._centres[label, choice])))
 
     def settle(self, label: int, budget: float = _OVERLAP) -> None:
         choice = int(self._costs[label].argmin())
@@ -153,9 +156,7 @@ class _Board:
         costs[label] = 0
         return costs
 
-    def _scenery_costs(
-        self, label: int, usable: Mask, anchor: Float64, markers: Float64, lines: Float64
-    ) -> Float64:
+    def _scenery_costs(self, label: int, usable: Mask, anchor: Float64, markers: Float64) -> Float64:
         centres, half, led = self._centres[label, usable, None], self._halves[label, 0], self._led[usable]
         others = markers[_distances(markers[:, :2], anchor[:2]) > 0]
         outside = np.maximum(np.abs(others[:, :2] - centres) - half, 0)
@@ -166,9 +167,11 @@ class _Board:
             anchor[:2], self._ends[label, usable, None], others[:, :2], others[:, 2:] * (0.8, 0.8)
         )
         costs += _OVER_A_MARKER * led * passed.sum(axis=1)
-        gaps = np.abs(lines - centres)
-        costs += _ON_A_LINE * ((gaps[..., 0] < half[0] + _GAP) & (gaps[..., 1] < half[1] + _GAP)).any(axis=1)
-        return costs
+        return costs + _ON_A_LINE * self._on_a_line(label, centres)
+
+    def _on_a_line(self, label: int, centres: Float64) -> Mask:
+        gaps, reach = np.abs(self._lines - centres), self._halves[label, 0] + _GAP
+        return np.asarray(((gaps[..., 0] < reach[0]) & (gaps[..., 1] < reach[1])).any(axis=-1))
 
 
 def _distances(a: Float64, b: Float64) -> Float64:

@@ -33,7 +33,7 @@ _LARGEST_GROWTH = 1.9
 
 def comparison_figure(comparison: Comparison) -> Figure:
     """A column for each plane: the whole of it above, and a zoom on the neighbours below."""
-    by_space = planes_of(comparison)
+    by_space = planes_of(comparison, favor_nearest=False)
     planes = [plane for same_metric in zip(*by_space, strict=True) for plane in same_metric]
     most = max(sum(mark.kind in NEIGHBOR_KINDS for mark in plane.marks) for plane in planes)
     growth = float(np.clip((most / _ROOMY_FOR) ** 0.5, 1, _LARGEST_GROWTH))
@@ -159,7 +159,7 @@ def _caption(planes: Sequence[Plane], unnamed: int) -> str:
         sentences.append(
             "Two-dimensional vectors are drawn in their own coordinates, where every distance is true."
         )
-    if len(planes) == 2 and any(plane.equal_lengths and plane.query_is_word for plane in planes):
+    if any(plane.ranks_alike for plane in planes):
         sentences.append(
             "Vectors that all have the same length lie on one arc, where the two metrics rank alike."
         )

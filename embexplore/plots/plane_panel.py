@@ -49,7 +49,7 @@ REGIONS: dict[str, Style] = {
 }
 
 _BELOW = -np.pi / 2
-_ZOOM_MARGIN = 0.16
+_ZOOM_MARGIN = 0.14
 # Strays are left out of a zoom only where the usual gap between neighbours is under this share of its height,
 # and leaving them out brings it this many times closer.
 _CRUSHED, _WORTH_CROPPING = 0.025, 2.4
@@ -99,13 +99,15 @@ def zoom_window(plane: Plane, whole: Window) -> Window:
         if max(usual_gap / _CRUSHED, around(fewer).height * _WORTH_CROPPING) < around(points).height:
             points = fewer
 
-    # The other space's neighbours join in where that costs little.
-    limit = 1.3 * around(points).height
-    visitors = places(mark for mark in plane.marks if mark.kind == "elsewhere")
+    # The other named points join in where that costs little.
+    limit = 1.25 * around(points).height
+    visitors = np.vstack(
+        [plane.query_xy, places(mark for mark in plane.marks if mark.kind not in NEIGHBOR_KINDS)]
+    )
     for visitor in visitors[np.argsort(np.hypot(*(visitors - points.mean(axis=0)).T), kind="stable")][:50]:
         if around(more := np.vstack([points, visitor])).height <= limit:
             points = more
-    return around(points)
+    return around(points) if around(points).height < whole.height else whole
 
 
 def _usual_gap(points: Float64) -> float:
@@ -121,7 +123,8 @@ def draw_whole(scene: Scene, plane: Plane, zoom: Window | None) -> int:
     labels = []
     if zoom is not None:
         labels += [_query_label(plane), *_measures(scene, plane)]
-        scene.line(zoom.corners[[0, 1, 2, 3, 0]], color=INK, linewidth=0.8, zorder=3)
+        if zoom != scene.window:
+            scene.line(zoom.corners[[0, 1, 2, 3, 0]], color=INK, linewidth=0.8, zorder=3)
         rest = [mark for mark in plane.marks if mark.kind == "term" or not zoom.holds(places([mark]))[0]]
         labels += [_label(mark, SMALL) for mark in rest if mark.kind != "elsewhere"]
     return scene.label([*labels, Label("origin", (0, 0), 5, MUTED, SMALL, optional=True, side=_BELOW)])

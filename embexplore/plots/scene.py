@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.collections import LineCollection
 from matplotlib.patches import FancyArrowPatch
+from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator, MultipleLocator
 from numpy.typing import ArrayLike
 
@@ -115,7 +116,9 @@ class Scene:
         placed = [(label, spot) for label, spot in zip(labels, spots, strict=True) if spot is not None]
         for label, spot in placed:
             x, y = self._in_data((spot.x, spot.y - 0.3 * label.size))
-            style = {"color": label.colour, "ha": "center", "va": "baseline", "zorder": 8}
+            style: Style = {"color": label.colour, "ha": "center", "va": "baseline", "zorder": 8}
+            if spot.covers_a_line:
+                style["path_effects"] = [withStroke(linewidth=2.4, foreground="white", alpha=0.85)]
             self.page.text(x, y, label.text, label.size, bold=label.bold, on=self.axes, **style)
         if led := [(label, self._in_data(spot.leader)) for label, spot in placed if spot.leader]:
             lines, colours = [[label.at, end] for label, end in led], [label.colour for label, _ in led]
@@ -124,9 +127,8 @@ class Scene:
         return wanted - sum(not label.optional for label, _ in placed)
 
     def _fitted(self, label: Label) -> str:
-        return self.page.lettering.fitted(
-            shortened(label.text), label.size, self.panel.width / 2, bold=label.bold
-        )
+        room = self.panel.width * (0.75 if label.bold else 0.5)
+        return self.page.lettering.fitted(shortened(label.text), label.size, room, bold=label.bold)
 
     def _avoid(self, path: Float64) -> None:
         corners = self._on_paper(path)

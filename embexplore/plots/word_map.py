@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from embexplore.analysis.word_map import WordMap, word_map_of
-from embexplore.plots.page import new_page, width_for
+from embexplore.plots.page import MARGIN, new_page, width_for
 from embexplore.plots.scene import Label, Scene, Window, unnamed_sentence
 from embexplore.plots.style import BODY, GREEN, INK, SMALL
 from embexplore.space import Space
@@ -34,17 +34,19 @@ def word_map(
         how = "PCA" if found.variance_shown else f"t-SNE (seed {seed})"
         page.header(
             f"A map of {counted(len(found.words), 'word')}",
-            f"From {space.name} ({space.title}), laid out by {how} on these words alone.",
+            f"Laid out by {how}, fitted on these words alone ({space.name}; {space.title}).",
         )
         page.top += 4
-        (panel,) = page.panels(1, width / aspect)
-        scene = Scene(page, panel, Window.around(found.places, aspect, margin=0.09))
         if found.variance_shown:
+            (panel,) = page.panels(1, width / aspect)
             axes = zip(("first", "second"), found.variance_shown, strict=True)
             page.name_axes(panel, *(f"{which} component ({share:.0%})" for which, share in axes))
         else:
-            panel.axes.set(xticks=[], yticks=[])
-            page.top -= 26  # No ticks and no axis title.
+            panel = page.panel(MARGIN, page.room, page.room / aspect)
+            panel.axes.xaxis.set_visible(False)
+            panel.axes.yaxis.set_visible(False)
+            page.top += panel.height + 10
+        scene = Scene(page, panel, Window.around(found.places, aspect, margin=0.09))
         for start, end in found.arrows:
             scene.arrow(
                 found.places[start], found.places[end], gaps=(4, 4), color=GREEN, linewidth=1.4, zorder=2
