@@ -1,0 +1,1 @@
+"""Times embexplore beside its fastest peers. docs/performance.md has the method."""
