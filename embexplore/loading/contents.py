@@ -1,6 +1,7 @@
 """What a reader hands over, and the rules that every model passes through, whatever its format."""
 
 import re
+from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress, islice
@@ -12,16 +13,14 @@ from numpy.typing import NDArray
 from embexplore.arrays import Float32
 from embexplore.errors import EmbexploreError
 from embexplore.loading import limits
+from embexplore.loading.distinct import DistinctWords
 from embexplore.loading.source import CHUNK, Reading
 from embexplore.loading.subwords import Ngrams
-from embexplore.parallel import spans
 from embexplore.text import counted, quote
 from embexplore.vocabulary import Vocabulary
 
 Block = tuple[Sequence[str], NDArray[Any]]  # some words, and their (words, dims) numbers of any type
 Fail = Callable[[str], EmbexploreError]  # makes an error from a sentence that lacks only its subject
-
-_WORDS_INDEXED_AT_ONCE = 200_000
 
 
 @dataclass(frozen=True)
@@ -89,9 +88,9 @@ class Collector:
         self._contents = contents
         self._reading = reading
         self._fail = fail
-        self._words: dict[str, None] = {}  # An ordered set, in less memory than a set and a list.
-        self._repeats: list[int] = []
-        self._first_repeat = ""
+        self._words = DistinctWords()
+        self._dropped = array("q")  # rows of the file
+        self._repeated, self._escaped, self._spaced = _Tally(), _Tally(), _Tally()
 
     def rows(self) -> Iterator[Float32]:
         """The rows to keep, in blocks: float32, C order and finite."""
@@ -108,17 +107,30 @@ class Collector:
 
     def vocabulary(self) -> Vocabulary:
         """The words of the rows that were kept. Call it once, after `rows`."""
-        aliases = self._aliases()
-        words = list(self._words)
-        self._words.clear()
-        self._note_oddities(words)
-        if len(words) <= _WORDS_INDEXED_AT_ONCE:
-            return Vocabulary.of(words, aliases)
-        parts = [Vocabulary.of(words[span]) for span in spans(len(words), _WORDS_INDEXED_AT_ONCE)]
-        del words
-        return _joined([*parts, Vocabulary.of([], aliases)])
+        self._note_oddities()
+        aliases = self._contents.aliases
+        rows = np.fromiter(aliases.values(), np.int64, len(aliases))
+        kept = (rows < self.rows_read) & ~np.isin(rows, self._dropped)
+        renumbered = zip(aliases, (rows - np.searchsorted(self._dropped, rows)).tolist(), strict=True)
+        return self._words.into_vocabulary(dict(compress(renumbered, kept.tolist())))
 
     def _take(self, words: Sequence[str], matrix: NDArray[Any]) -> Float32:
+        rows = self._checked(words, matrix)
+        fresh = self._words.unseen(words)
+        self._words.add(fresh)
+        if self._reading.escaped:
+            self._escaped.add([word for word in fresh if word in self._reading.escaped])
+        if doubtful := self._contents.doubtful_spaces:
+            self._spaced.add(list(filter(doubtful.search, fresh)))
+        if len(fresh) < len(words):
+            repeats = [row for row, word in enumerate(words) if fresh.pop(word, "taken") is not None]
+            self._repeated.add([words[row] for row in repeats])
+            self._dropped.extend(self.rows_read + row for row in repeats)
+            rows = np.delete(rows, repeats, axis=0)
+        self.rows_read += len(words)
+        return rows
+
+    def _checked(self, words: Sequence[str], matrix: NDArray[Any]) -> Float32:
         if not self.dims:
             self.dims = matrix.shape[1]
             check_width(self.dims, self._fail)
@@ -135,69 +147,31 @@ class Collector:
                 f"has NaN, infinity or a number too large for float32 in the vector of {quote(word)}. "
                 "Remove or repair that row."
             )
-        before = len(self._words)
-        self._words.update(dict.fromkeys(words))
-        if (added := len(self._words) - before) < len(words):
-            rows = rows[self._firsts(words, set(islice(reversed(self._words), added)))]
-        self.rows_read += len(words)
         return rows
 
-    def _firsts(self, words: Sequence[str], new: set[str]) -> list[int]:
-        firsts = []
-        for row, word in enumerate(words):
-            if word in new:
-                new.remove(word)
-                firsts.append(row)
-            else:
-                self._first_repeat = self._first_repeat if self._repeats else word
-                self._repeats.append(self.rows_read + row)
-        return firsts
-
-    def _aliases(self) -> dict[str, int]:
-        """The aliases of the rows that were kept, renumbered."""
-        aliases = self._contents.aliases
-        rows = np.fromiter(aliases.values(), np.int64, len(aliases))
-        kept = (rows < self.rows_read) & ~np.isin(rows, self._repeats)
-        renumbered = (rows - np.searchsorted(self._repeats, rows)).tolist()
-        pairs = compress(zip(aliases, renumbered, strict=True), kept.tolist())
-        return {alias: row for alias, row in pairs if alias not in self._words}
-
-    def _note_oddities(self, words: list[str]) -> None:
-        reading = self._reading
-        if self._repeats:
-            reading.note(
-                f"Left out {counted(len(self._repeats), 'row')} whose word came earlier, such as "
-                f"{quote(self._first_repeat)}. A repeated word keeps its first row.",
+    def _note_oddities(self) -> None:
+        note, encoding = self._reading.note, self._reading.request.encoding
+        if self._repeated.count:
+            note(
+                f"Left out {counted(self._repeated.count, 'row')} whose word came earlier, such as "
+                f"{self._repeated.example}. A repeated word keeps its first row.",
                 warn=True,
             )
-        if reading.escaped and (escaped := [word for word in words if word in reading.escaped]):
-            reading.note(
-                f"Kept {counted(len(escaped), 'word')} with bytes that are not {reading.request.encoding} "
-                f"as escapes, such as {quote(escaped[0])}. If the file has another encoding, use --encoding.",
+        if self._escaped.count:
+            note(
+                f"Kept {counted(self._escaped.count, 'word')} with bytes that are not {encoding} as escapes, "
+                f"such as {self._escaped.example}. If the file has another encoding, use --encoding.",
                 warn=True,
             )
-        doubtful = self._contents.doubtful_spaces
-        if doubtful and (spaced := [w for w in words if (" " in w or "\t" in w) and doubtful.search(w)]):
-            reading.note(f"Read {counted(len(spaced), 'word')} with spaces, such as {quote(spaced[0])}.")
+        if self._spaced.count:
+            note(f"Read {counted(self._spaced.count, 'word')} with spaces, such as {self._spaced.example}.")
 
 
-def _joined(parts: list[Vocabulary]) -> Vocabulary:
-    """One vocabulary from consecutive parts. Indexing millions of words at once takes twice the memory."""
+class _Tally:
+    count = 0
+    example = ""
 
-    def join(name: str) -> NDArray[Any]:
-        return np.concatenate([part.arrays[name] for part in parts])
-
-    key_counts = [len(part.arrays["hashes"]) for part in parts]
-    first_keys = np.repeat(np.cumsum(key_counts) - key_counts, key_counts)
-    lengths = [np.diff(part.arrays["offsets"]) for part in parts]
-    hashes = join("hashes")
-    order = np.argsort(hashes)
-    return Vocabulary(
-        {
-            "text": join("text"),
-            "offsets": np.concatenate([[0], *lengths]).cumsum(),
-            "alias_rows": join("alias_rows"),
-            "hashes": hashes[order],
-            "hash_order": (join("hash_order") + first_keys)[order],
-        }
-    )
+    def add(self, words: list[str]) -> None:
+        self.count += len(words)
+        if words and not self.example:
+            self.example = quote(words[0])

@@ -244,10 +244,13 @@ class Source(io.RawIOBase):
             raise
         except Exception as error:
             reason = visible(str(error).partition("\n")[0][:120]) or type(error).__name__
+            reason = f"it lacks {reason}" if isinstance(error, KeyError) else reason
             if isinstance(error, EOFError):
                 raise self.error(f"stops too soon. {INCOMPLETE}") from error
             if isinstance(error, MemoryError):
-                raise self.error("needs more memory than there is, or is damaged. Try --limit.") from error
+                raise self.error(
+                    "is damaged, or needs more memory than there is. Save it again, or try --limit."
+                ) from error
             if isinstance(error, OSError) and error.errno:
                 raise self.error(f"cannot be read: {error.strerror}. Check the file and the disk.") from error
             raise self.error(f"is damaged or incomplete ({reason}). Download or save it again.") from error

@@ -95,10 +95,14 @@ def test_npz_with_scales_and_aliases(put):
 
 
 def test_a_vocabulary_indexed_in_parts_finds_every_key(put, monkeypatch):
-    monkeypatch.setattr("embexplore.loading.contents._WORDS_INDEXED_AT_ONCE", 2)
-    model = load_model(put(npz(words=WORDS, vectors=MATRIX, aliases=["Yak"], alias_rows=[3])))
-    assert_model(model)
-    assert [model.vocabulary.row_of(key) for key in [*WORDS, "Yak", "no"]] == [0, 1, 2, 3, 4, 3, None]
+    monkeypatch.setattr("embexplore.loading.distinct._MOST_LOOSE", 7)
+    monkeypatch.setattr("embexplore.loading.contents.CHUNK", 100)
+    words = [f"é{number}" for number in np.random.default_rng(0).integers(40, size=90)]
+    matrix, distinct = random_model(90, 2)[1], list(dict.fromkeys(words))
+    model = load_model(put(npz(words=words, vectors=matrix, aliases=["x", words[0]], alias_rows=[1, 1])))
+    assert_model(model, distinct, matrix[[words.index(word) for word in distinct]])
+    assert [model.vocabulary.row_of(key) for key in [*distinct, "x", "y"]] == [*range(len(distinct)), 1, None]
+    assert model.vocabulary.alias_count == 1
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ _ALLOWED = re.compile(
     r"|copy_?reg\._reconstructor"
     r"|_codecs\.encode"
 )
+_MOST_ATTRIBUTES = 1000
 
 
 class StandIn:
@@ -42,13 +43,34 @@ class StandIn:
         """The contents of a ``defaultdict`` are training state."""
 
 
+class _Memo(list[Any]):
+    """What the pickle may refer back to, in a tenth of a dictionary's memory. Entries come in order."""
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        if index == 1 and not self:  # Python 2 counted from 1.
+            self.append(None)
+        if index == len(self):
+            self.append(value)
+        else:
+            super().__setitem__(index, value)
+
+
+def _set_items(unpickler: Any) -> None:
+    """Fill a dictionary, but no further than attributes go: the map from words to rows is not needed."""
+    items = unpickler.pop_mark()
+    if isinstance(target := unpickler.stack[-1], dict) and len(target) < _MOST_ATTRIBUTES:
+        target.update(zip(items[::2], items[1::2], strict=True))
+
+
 # The pure-Python unpickler: the C one allocates as much memory as a damaged index asks for.
 class _Unpickler(pickle._Unpickler):
     dispatch = pickle._Unpickler.dispatch.copy()
     dispatch[pickle.BYTEARRAY8[0]] = dispatch[pickle.BINBYTES8[0]]  # Likewise for a damaged length.
+    dispatch[pickle.SETITEMS[0]] = _set_items
 
     def __init__(self, source: Source) -> None:
         super().__init__(io.BufferedReader(source), encoding="bytes")
+        self.memo = _Memo()
         self._source = source
 
     def find_class(self, module: str, name: str) -> Any:
@@ -61,7 +83,10 @@ class _Unpickler(pickle._Unpickler):
 
 
 def load(source: Source) -> Any:
-    return _Unpickler(source).load()
+    try:
+        return _Unpickler(source).load()
+    except (LookupError, AttributeError, TypeError) as error:
+        raise ValueError("it is not a sound pickle") from error
 
 
 def attributes(value: Any) -> dict[str, Any]:
