@@ -194,6 +194,14 @@ def test_two_models_are_scored_on_the_words_that_they_share(tmp_path):
     assert "all 5 words" in result.scores[0].protocol
 
 
+def test_an_alias_never_gets_another_words_vector_in_a_second_model(tmp_path):
+    aliases = {"aliases": ["empress", "duke"], "alias_rows": [3, 1]}
+    np.savez(tmp_path / "m.npz", words=list(ROYALS), vectors=list(ROYALS.values()), **aliases)
+    path = written(tmp_path / "p.txt", [("man", "king", 1), ("man", "empress", 2), ("man", "duke", 3)])
+    first, second = ee.load(tmp_path / "m.npz"), royals(empress=[5, 5, 5], duke=ROYALS["king"])
+    assert {(one.covered, one.by_alias) for one in evaluate(first, second, pairs=path).scores} == {(2, 1)}
+
+
 def test_zero_vectors_and_poor_coverage_are_told_and_give_no_score(tmp_path, caplog):
     pairs = written(tmp_path / "p.txt", [("man", "pad", 1), ("gato", "cão", 2), ("man", "king", 3)])
     result = evaluate(royals(pad=[0, 0, 0]), pairs=pairs, analogies=written(tmp_path / "q.txt", ["xyzw"]))

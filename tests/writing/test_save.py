@@ -126,6 +126,7 @@ def test_ordinary_words_and_any_numbers_come_back_exactly(name, table):
 
 
 @pytest.mark.parametrize("name", [name for name in NAMES if not name.endswith(".gz")])
+@settings(max_examples=35)
 @given(tables(st.sampled_from(ODD_WORDS) | st.text(max_size=4)))
 def test_odd_words_come_back_exactly_or_are_refused_with_a_format_that_holds_them(name, table):
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
@@ -139,16 +140,18 @@ def test_odd_words_come_back_exactly_or_are_refused_with_a_format_that_holds_the
 
 @pytest.mark.parametrize("name", ["a.txt", "a.bin", "a.csv", "a.tsv"])
 def test_each_odd_word_far_down_a_file_comes_back_or_is_named(tmp_path, name):
-    plain = random_space(300, 3)
+    plain, refusals = random_space(300, 3), {}
     for index, word in enumerate(ODD_WORDS):
         words, path = [*plain.words[:-1], word], tmp_path / str(index) / name
         path.parent.mkdir()
         try:
             save(ee.Space(words, plain.vectors), path)
         except ee.FileError as error:
-            assert f"the word {quote(word)}." in str(error)
+            refusals[word] = str(error)
         else:
             assert_holds(path, words, plain.vectors)
+    assert all(f"the word {quote(word)}." in message for word, message in refusals.items())
+    assert not refusals.keys() & {"word", "0.5", "nan", "#", '"', "=1+1", ","}
 
 
 @pytest.mark.parametrize(

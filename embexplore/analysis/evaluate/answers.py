@@ -33,49 +33,54 @@ class Questions(NamedTuple):
 
 def answered(rows: Rows, metric: Metric, questions: Questions) -> Mask:
     """For cosine or Euclidean distance, whether the row nearest to each point is one of its answers."""
-    contest = _Contest(rows, metric, questions)
-    if contest.pays:
-        return contest.run()
+    parts = _Parts(metric, questions)
+    are_shared = 4 * len(parts.vectors) <= len(questions.points)
+    if are_shared and (parts.residuals <= _LARGEST_RESIDUAL * parts.sizes).all():
+        return _Contest(rows, metric, questions, parts).run()
     (hits,) = nearest(rows, questions.points, [metric], 1, questions.excluded)
     right: Mask = ((hits.ids == questions.answers) & (hits.ids != NO_ROW)).any(axis=1)
     return right
 
 
+class _Parts:
+    """The distinct offsets, then the distinct starts, and which two add up to each question's point."""
+
+    def __init__(self, metric: Metric, questions: Questions) -> None:
+        words = directions_of(questions.vectors) if metric.needs_direction else questions.vectors
+        pairs, offset_of = np.unique(questions.terms[:, :2], axis=0, return_inverse=True)
+        starts, start_of = np.unique(questions.terms[:, 2], return_inverse=True)
+        self.vectors = np.concatenate([words[pairs[:, 1]] - words[pairs[:, 0]], words[starts]])
+        self.first_start = len(pairs)
+        self._offset_of, self._start_of = offset_of.ravel(), start_of + len(pairs)
+        self.residuals = lengths_of(questions.points - self.sums(self.vectors, slice(None)))
+        self.sizes = self.sums(lengths_of(self.vectors), slice(None))
+
+    def sums(self, values: Float64, asked: Ids | slice, *further: Ids) -> Float64:
+        """For each question that is asked, its offset's entry in `values` (parts, …) plus its start's."""
+        total: Float64 = values[self._offset_of[asked], *further] + values[self._start_of[asked], *further]
+        return total
+
+
 class _Contest:
     """Rows rank as their values do: point · direction by cosine, and point · row − ‖row‖² / 2 by distance."""
 
-    def __init__(self, rows: Rows, metric: Metric, questions: Questions) -> None:
+    def __init__(self, rows: Rows, metric: Metric, questions: Questions, parts: _Parts) -> None:
         self._rows = rows
         self._metric = metric
         self._questions = questions
-        self._standing: Mask
-        vectors = directions_of(questions.vectors) if metric.needs_direction else questions.vectors
-        pairs, offset_of = np.unique(questions.terms[:, :2], axis=0, return_inverse=True)
-        starts, start_of = np.unique(questions.terms[:, 2], return_inverse=True)
-        self._parts = np.concatenate([vectors[pairs[:, 1]] - vectors[pairs[:, 0]], vectors[starts]])
-        self._first_start = len(pairs)
-        self._offset_of, self._start_of = offset_of.ravel(), start_of + len(pairs)
+        self._parts = parts
 
-        self._residuals = lengths_of(
-            questions.points - self._parts[self._offset_of] - self._parts[self._start_of]
-        )
-        part_lengths = lengths_of(self._parts)
-        self._sizes = part_lengths[self._offset_of] + part_lengths[self._start_of]
-        are_sums = (self._residuals <= _LARGEST_RESIDUAL * self._sizes).all()
-        self.pays = bool(are_sums) and 4 * len(self._parts) <= len(questions.points)
+        # Each question's best answer: its row, its key, and the value that a rival has to reach.
+        points, answers = questions.points, questions.answers
+        keys = np.stack([metric.keys(rows[np.maximum(ids, 0)], points) for ids in answers.T], axis=1)
+        keys[(answers == NO_ROW) | np.isnan(keys) | _among(answers, questions.excluded)] = -np.inf
+        self._ids, self._keys = answers[np.arange(len(keys)), keys.argmax(axis=1)], keys.max(axis=1)
+        self._standing: Mask = self._keys > -np.inf
+        keys, lengths = np.where(self._standing, self._keys, 0.0), lengths_of(points)
+        self._levels = keys * lengths if metric.needs_direction else (keys + lengths**2) / 2
 
     def run(self) -> Mask:
-        points, _, _, excluded, answers = self._questions
-        keys = np.stack(
-            [self._metric.keys(self._rows[np.maximum(ids, 0)], points) for ids in answers.T], axis=1
-        )
-        keys[(answers == NO_ROW) | np.isnan(keys) | _among(answers, excluded)] = -np.inf
-        self._keys, self._ids = keys.max(axis=1), answers[np.arange(len(keys)), keys.argmax(axis=1)]
-        self._standing = self._keys > -np.inf
-        keys, lengths = np.where(self._standing, self._keys, 0.0), lengths_of(points)
-        self._levels = keys * lengths if self._metric.needs_direction else (keys + lengths**2) / 2
-
-        size = min(_PRODUCTS_AT_ONCE // len(self._parts), 2 * self._rows.block_size)
+        size = min(_PRODUCTS_AT_ONCE // len(self._parts.vectors), 2 * self._rows.block_size)
         blocks = spans(self._rows.count, max(1, size // _GROUP_ROWS) * _GROUP_ROWS)
         with progress("Searching", len(blocks)) as advance:
             for _ in in_parallel(self._scan, blocks):
@@ -84,30 +89,28 @@ class _Contest:
 
     def _scan(self, span: slice) -> None:
         """Strike out the questions that these rows win. Threads may scan at once: none is ever put back."""
-        block = self._rows[span].astype(np.float64)
+        parts, block = self._parts, self._rows[span].astype(np.float64)
         block = np.pad(block, ((0, -len(block) % _GROUP_ROWS), (0, 0)))
         lengths = lengths_of(block)
         if self._metric.needs_direction:
-            values, reach = self._parts @ directions_of(block).T, 1.0
+            values, reach = parts.vectors @ directions_of(block).T, 1.0
             values[:, lengths == 0] = -np.inf
         else:
-            values, reach = self._parts @ block.T, lengths.max()
-            values[self._first_start :] -= lengths**2 / 2
+            values, reach = parts.vectors @ block.T, lengths.max()
+            values[parts.first_start :] -= lengths**2 / 2
         values[:, span.stop - span.start :] = -np.inf
         values = values.reshape(len(values), -1, _GROUP_ROWS)  # (part, group, member)
-        margins = (
-            reach * self._residuals
-            + 2 * cosine_margin(block.shape[1], np.float64) * (reach + self._sizes) ** 2
-        )
+        rounding = 2 * cosine_margin(block.shape[1], np.float64) * (reach + parts.sizes) ** 2
+        margins = reach * parts.residuals + rounding
         lows, highs = self._levels - margins, self._levels + margins
 
-        best, standing = values.max(axis=2), np.flatnonzero(self._standing)
-        ceilings = best[self._offset_of[standing]] + best[self._start_of[standing]]
-        all_groups, places = np.nonzero(lows[standing] <= ceilings.T)
-        for part in spans(len(places), _VALUES_AT_ONCE // _GROUP_ROWS):
-            still = self._standing[standing[places[part]]]
-            asked, groups = standing[places[part]][still], all_groups[part][still]
-            sums = values[self._offset_of[asked], groups] + values[self._start_of[asked], groups]
+        standing = np.flatnonzero(self._standing)
+        ceilings = parts.sums(values.max(axis=2), standing).T  # (group, question)
+        all_groups, places = np.nonzero(ceilings >= lows[standing])
+        for some in spans(len(places), _VALUES_AT_ONCE // _GROUP_ROWS):
+            still = self._standing[standing[places[some]]]
+            asked, groups = standing[places[some]][still], all_groups[some][still]
+            sums = parts.sums(values, asked, groups)  # (pair, member)
             pairs, members = np.nonzero(sums >= lows[asked, None])
             asked, ids = asked[pairs], span.start + groups[pairs] * _GROUP_ROWS + members
             rivals = ~_among(ids[:, None], self._questions.excluded[asked])[:, 0] & (ids != self._ids[asked])

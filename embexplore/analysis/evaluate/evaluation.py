@@ -1,7 +1,7 @@
 """Scores on human benchmarks: both metrics, before and after, always on the same items."""
 
 from collections.abc import Sequence
-from itertools import chain, product
+from itertools import product
 
 from embexplore.analysis.evaluate.benchmarks import Benchmark, Paths, WordPairs, read_benchmarks
 from embexplore.analysis.evaluate.matching import find_words
@@ -28,7 +28,7 @@ def evaluate(
 def evaluate_on(benchmarks: Sequence[Benchmark], space: Space, reduced: Space | Pairing | None) -> Evaluation:
     pairing = pair_up(space, space if reduced is None else reduced)
     spaces = {"original": pairing.before} | ({} if reduced is None else {"reduced": pairing.after})
-    found = find_words(list(spaces.values()), chain.from_iterable(chain(*(one.items for one in benchmarks))))
+    found = find_words(pairing, (word for one in benchmarks for item in one.items for word in item))
     trials = [
         PairTrial(one, found) if isinstance(one, WordPairs) else AnalogyTrial(one, found)
         for one in benchmarks

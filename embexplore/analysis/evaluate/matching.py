@@ -8,6 +8,7 @@ import numpy as np
 
 from embexplore.feedback import notice
 from embexplore.lookup import match
+from embexplore.pairing import Pairing
 from embexplore.query import Term, term_vectors
 from embexplore.space import Space
 from embexplore.text import counted, quote
@@ -24,9 +25,9 @@ class Found(NamedTuple):
         return Term(weight, self.word, self.row)
 
 
-def find_words(spaces: Sequence[Space], words: Iterable[str]) -> dict[str, Found]:
-    """Those of `words` that have a vector with a direction in all `spaces`, which share a vocabulary."""
-    vocabulary = spaces[0].vocabulary
+def find_words(pairing: Pairing, words: Iterable[str]) -> dict[str, Found]:
+    """Those of `words` that have a vector with a direction in both spaces."""
+    spaces, vocabulary = (pairing.before, pairing.after), pairing.before.vocabulary
     folded = {word: fold(word) for word in dict.fromkeys(words)}
     spellings: dict[str, set[int]] = {key: set() for key in folded.values()}
     for row, key in enumerate(map(fold, vocabulary)):
@@ -37,10 +38,22 @@ def find_words(spaces: Sequence[Space], words: Iterable[str]) -> dict[str, Found
     for word, key in folded.items():
         if (hit := match(vocabulary, None, word)) and hit.row is not None:
             rows = tuple(sorted(spellings[key] | {hit.row}))
-            found[word] = Found(word, hit.row, rows, "row" if hit.row in spellings[key] else "alias")
+            is_own = hit.row in spellings[key]
+            if _second_agrees(pairing, hit.row, {word, vocabulary[hit.row] if is_own else word}):
+                found[word] = Found(word, hit.row, rows, "row" if is_own else "alias")
         elif all(space.subwords and space.subwords(word) is not None for space in spaces):
             found[word] = Found(word, None, (), "subwords")
     return _with_directions(spaces, found) if found else {}
+
+
+def _second_agrees(pairing: Pairing, row: int, texts: set[str]) -> bool:
+    """Rows are paired by any one key, so a second model's row may hold the vector of quite another word."""
+    second = pairing.given[1]
+    if second is pairing.after:
+        return True
+    ids = [hit.row for text in texts if (hit := match(second.vocabulary, None, text))]
+    paired = pairing.after.rows[row : row + 1]
+    return bool(np.isclose(second.rows[np.array(ids, np.int64)], paired, atol=0).all(axis=1).any())
 
 
 def _with_directions(spaces: Sequence[Space], found: dict[str, Found]) -> dict[str, Found]:
