@@ -42,7 +42,7 @@ DIALECTS = {
     "semicolons": "sep=;\n" + table(delimiter=";").replace(".", ","),
     "macintosh": table(lineterminator="\r"),
     "empty first column": "".join(f",{line}" for line in table().splitlines(True)),
-    "heading formatted as numbers": text(gap=",", header="word,0.00,1.00,2.00"),
+    "heading formatted as numbers": text(gap=",", header="word,0.00,1.00,2.0E+00"),
     "r": text([f'"{word}"' for word in WORDS], header='"V1" "V2" "V3"'),
     "tabs all quoted": table(quoting=1, delimiter="\t"),
     "pandas": FRAME.to_csv(),

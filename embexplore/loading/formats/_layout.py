@@ -7,6 +7,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import NamedTuple
@@ -211,7 +212,8 @@ def _is_numbering(records: list[_Record], dims: int, delimiter: str | None) -> b
     first, *later = records
     names = first.cells[-dims:]
     if first.cells[0].lower() in COLUMN_NAMES:  # A spreadsheet may have formatted the names as numbers.
-        names = [re.sub(r"[.,]0*(e\+?0+)?$", "", name, flags=_FLAGS) for name in names]
+        with suppress(ValueError):
+            names = [f"{float(name.replace(',', '.')):g}" for name in names]
     if not later or not dims or first.numbers < dims - 1 or not _counts_up(names):
         return False
     if delimiter and _names_words(first):
