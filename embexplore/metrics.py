@@ -40,6 +40,12 @@ def distance_parts(cosines: Floats, lengths: Float64, other_lengths: Float64) ->
     return (lengths - other_lengths) ** 2, (1.0 - cosines) * lengths * (2.0 * other_lengths)
 
 
+def _bar(needed: Float64, gain: Float64) -> Float64:
+    """The least x with x · gain ≥ needed. Where both are zero, any x will do."""
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        return np.fmax(needed / gain, -np.inf)
+
+
 class Metric(ABC):
     name: str
     title: str
@@ -54,9 +60,9 @@ class Metric(ABC):
     def keys_at(self, cosines: Floats, lengths: Float64, point_lengths: Float64) -> Floats:
         """The same key from a cosine and two lengths. It never falls as the cosine rises."""
 
-    def best_lengths(self, cosines: Floats, short: Float64, long: Float64, point_lengths: Float64) -> Float64:
-        """The length from `short` to `long` at which `keys_at` is highest."""
-        return long
+    @abstractmethod
+    def least_cosines(self, keys: Float64, short: Float64, long: Float64, point_lengths: Float64) -> Float64:
+        """The inverse: below this cosine, no row with a length from `short` to `long` reaches the key."""
 
     def scores(self, keys: Float64) -> Float64:
         return keys
@@ -78,6 +84,9 @@ class _Cosine(Metric):
 
     def keys_at(self, cosines: Floats, lengths: Float64, point_lengths: Float64) -> Floats:
         return cosines
+
+    def least_cosines(self, keys: Float64, short: Float64, long: Float64, point_lengths: Float64) -> Float64:
+        return keys
 
     def scores(self, keys: Float64) -> Float64:
         return np.clip(keys, -1.0, 1.0)
@@ -105,8 +114,10 @@ class _Euclidean(Metric):
         length_part, angle_part = distance_parts(cosines, lengths, point_lengths)
         return -(length_part + angle_part)
 
-    def best_lengths(self, cosines: Floats, short: Float64, long: Float64, point_lengths: Float64) -> Float64:
-        return np.clip(cosines * point_lengths, short, long)
+    def least_cosines(self, keys: Float64, short: Float64, long: Float64, point_lengths: Float64) -> Float64:
+        # A ball about the point looks widest from the origin at the length of its tangent.
+        lengths = np.clip(np.sqrt(np.maximum(point_lengths**2 + keys, 0.0)), short, long)
+        return 1.0 + _bar((lengths - point_lengths) ** 2 + keys, lengths * (2.0 * point_lengths))
 
     def scores(self, keys: Float64) -> Float64:
         return np.sqrt(np.abs(keys))
@@ -122,8 +133,8 @@ class _Dot(Metric):
     def keys_at(self, cosines: Floats, lengths: Float64, point_lengths: Float64) -> Floats:
         return cosines * lengths * point_lengths
 
-    def best_lengths(self, cosines: Floats, short: Float64, long: Float64, point_lengths: Float64) -> Float64:
-        return np.where(cosines > 0, long, short)
+    def least_cosines(self, keys: Float64, short: Float64, long: Float64, point_lengths: Float64) -> Float64:
+        return _bar(keys, np.where(keys > 0, long, short) * point_lengths)
 
 
 COSINE, EUCLIDEAN, ANGULAR, DOT = _Cosine(), _Euclidean(), _Angular(), _Dot()

@@ -9,6 +9,7 @@ import numpy as np
 from embexplore.arrays import Float32, Float64, Floats, Ids
 from embexplore.checks import one_of
 from embexplore.metrics import directions_of, lengths_of
+from embexplore.parallel import spans
 from embexplore.rows import Estimate, Rows, cosine_margin
 from embexplore.store import Store
 
@@ -36,8 +37,18 @@ class Projection:
 
     def coordinates(self, points: Floats) -> Float64:
         """The costly step. Narrower projections of the same fit can `finish` from the same result."""
-        centred = points.astype(np.float64) if self.mean is None else points - self.mean
-        return centred if self.axes is None else centred @ self.axes
+        if self.axes is None:
+            return self._centred(points)
+        if points.ndim == 1:
+            return self._centred(points) @ self.axes
+        # In parts, so that the float64 copy stays in the processor's cache.
+        coordinates = np.empty((len(points), self.dims))
+        for part in spans(len(points), 512):
+            np.matmul(self._centred(points[part]), self.axes, out=coordinates[part])
+        return coordinates
+
+    def _centred(self, points: Floats) -> Float64:
+        return points.astype(np.float64) if self.mean is None else points - self.mean
 
     def finish(self, coordinates: Float64, points: Floats) -> Float64:
         reduced = coordinates[..., : self.dims]

@@ -70,9 +70,13 @@ def resolve(space: Space, query: QueryLike) -> Query:
             query, tuple(Term(w, word, find(space.vocabulary, space.subwords, word)) for w, word in terms)
         )
     if isinstance(query, Integral):
-        row = whole_number("row", query, 0, len(space) - 1)
-        return Query(space.vocabulary[row], (Term(1.0, space.vocabulary[row], row),))
+        return row_queries(space, np.array([whole_number("row", query, 0, len(space) - 1)]))[0]
     return _vector_query(space, query)
+
+
+def row_queries(space: Space, ids: Ids) -> list[Query]:
+    words = zip(space.vocabulary.take(ids), ids.tolist(), strict=True)
+    return [Query(word, (Term(1.0, word, row),)) for word, row in words]
 
 
 def resolve_word(space: Space, query: QueryLike) -> Query:

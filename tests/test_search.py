@@ -153,3 +153,13 @@ def test_a_zero_vector_has_no_cosine_neighbours_and_is_no_ones():
     for query in ("nothing", "east - east", "east + nothing"):
         with pytest.raises(ee.QueryError, match="zero vector"):
             space.near(query)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_all_words_over_several_blocks_equal_brute_force(shape):
+    matrix = hard_matrix(shape, 4500, 5, seed=2)
+    lists = list(space_of(matrix).near_many(k=4, metric=["cosine", "euclidean", "dot"]))
+    for index in range(0, len(lists), 97):
+        row = index // 3
+        if matrix[row].any() or lists[index].metric != "cosine":
+            assert_exact(lists[index], matrix, matrix[row], [row], 4)

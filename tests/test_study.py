@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from reference import brute_force, kept_by_word, neighbor_lists, space_of, wordlike_matrix
+from reference import brute_force, hard_matrix, kept_by_word, neighbor_lists, space_of, wordlike_matrix
 from scipy import optimize, stats
 from scipy.spatial.distance import pdist
 from sklearn.decomposition import PCA
@@ -11,6 +11,7 @@ import embexplore as ee
 from embexplore.survival.plan import ladder
 from embexplore.survival.sampling import Sampler
 from embexplore.survival.statistics import Contest, spearman
+from embexplore.survival.sweep import Sweep
 
 METRICS = ("cosine", "euclidean")
 MATRIX = wordlike_matrix(count=300)
@@ -250,3 +251,22 @@ def test_examples_are_the_extremes_and_say_how_rare(space, small, by):
     assert result.examples[0].word == f"w{reach.argmax()}"
     assert result.examples[0].share_as_extreme == pytest.approx(np.mean(reach >= reach.max()))
     assert result.cosine_keeps_more == pytest.approx(np.mean(cosine > euclidean))
+
+
+@pytest.mark.parametrize("method", ["svd", "random", "truncate"])
+@pytest.mark.parametrize("shape", ["plain", "twins", "zeros", "far", "uneven", "huge", "tiny", "padded"])
+def test_widths_that_share_their_products_give_the_lists_of_brute_force(shape, method):
+    matrix = hard_matrix(shape, 2500, 90, seed=5)
+    if shape == "padded":
+        matrix[::7, :60] = 0
+    space, queries = space_of(matrix), np.flatnonzero(matrix[:, 0])[::150]
+    spaces = [
+        space.reduce(dims, method, rescale=rescale)
+        for dims, rescale in [(9, None), (64, None), (64, "original"), (75, None)]
+    ]
+    sweep = Sweep(space.rows, [one.reduction.projection for one in spaces])
+    if method == "svd":
+        sweep, spaces = sweep.with_source(space.reduce(90).reduction.projection), [*spaces, space]
+    for found, one in zip(sweep.all_neighbors(queries, 5), spaces, strict=True):
+        for lists, metric in zip(found, METRICS, strict=True):
+            np.testing.assert_array_equal(lists, neighbor_lists(one.vectors, metric, 5, queries))

@@ -24,12 +24,13 @@ from embexplore.query import (
     points_of,
     require_directions,
     resolve,
+    row_queries,
     term_vectors,
 )
 from embexplore.result import Record, Result
 from embexplore.rows import Rows, SubsetRows
 from embexplore.search.hits import NO_ROW, Hits
-from embexplore.search.nearest import nearest
+from embexplore.search.nearest import nearest, nearest_to_each_row
 from embexplore.search.ranking import Ranking
 from embexplore.text import counted, quote
 
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
 
 COSMUL = "cosmul"
 _HITS_AT_ONCE = 2**18
+_MOST_MUTUAL_HITS = 2**23  # A mutual search holds all its lists at once, at about 100 bytes a hit.
 _POINT_VALUES_AT_ONCE = 2**23
 
 
@@ -154,36 +156,39 @@ def _stream(
     searched: _Searched, queries: list[Query] | None, metrics: Sequence[Metric], k: int, cosmul: bool
 ) -> Iterator[Neighbors]:
     space = searched.space
-    count = len(space) if queries is None else len(queries)
-    size = max(1, min(_HITS_AT_ONCE // k, _POINT_VALUES_AT_ONCE // space.rows.source_dims))
-    if queries is None and len(zeros := space.rows.zero_ids) and any(m.needs_direction for m in metrics):
-        first = quote(space.vocabulary[int(zeros[0])])
-        notice(f"No angle, so no cosine neighbours: {counted(len(zeros), 'zero vector')}, like {first}.")
+    needs_direction = any(metric.needs_direction for metric in metrics)
+    mutual = None
+    if queries is None:
+        if needs_direction and len(zeros := space.rows.zero_ids):
+            first = quote(space.vocabulary[int(zeros[0])])
+            notice(f"No angle, so no cosine neighbours: {counted(len(zeros), 'zero vector')}, like {first}.")
+        if searched.ids is None and not cosmul and len(space) * k * len(metrics) <= _MOST_MUTUAL_HITS:
+            mutual = nearest_to_each_row(space.rows, metrics, k)
 
-    parts = spans(count, size)
-    with progress("Searching", len(parts)) as advance:
+    size = max(1, min(_HITS_AT_ONCE // k, _POINT_VALUES_AT_ONCE // space.rows.source_dims))
+    parts = spans(len(space) if queries is None else len(queries), size)
+    with progress("Searching" if mutual is None else "Listing", len(parts)) as advance:
         for span in parts:
-            if queries is None:
-                batch = [resolve(space, row) for row in range(span.start, span.stop)]
-            else:
-                batch = queries[span]
-                if any(metric.needs_direction for metric in metrics):
-                    require_directions(space, batch, points_of(space, batch, COSINE))
+            batch = row_queries(space, np.arange(span.start, span.stop)) if queries is None else queries[span]
+            if queries is not None and needs_direction:
+                require_directions(space, batch, points_of(space, batch, COSINE))
             if cosmul:
                 yield from (_by_cosmul(searched, query, k) for query in batch)
             else:
-                found = find_hits(
-                    space, batch, metrics, k, searched.rows, searched.inward(excluded_ids(batch))
-                )
+                if mutual is None:
+                    found = _find_hits(searched, batch, metrics, k)
+                else:
+                    found = [Hits(hits.ids[span], hits.keys[span]) for hits in mutual]
                 by_metric = [_lists(searched, batch, *pair) for pair in zip(metrics, found, strict=True)]
                 yield from chain.from_iterable(zip(*by_metric, strict=True))
             advance(1)
 
 
-def find_hits(
-    space: Space, queries: Sequence[Query], metrics: Sequence[Metric], k: int, rows: Rows, excluded: Ids
+def _find_hits(
+    searched: _Searched, queries: Sequence[Query], metrics: Sequence[Metric], k: int
 ) -> list[Hits]:
-    """Hits among `rows` for each metric. Metrics that give the queries the same points share one search."""
+    """Metrics that give the queries the same points share one search."""
+    space, rows, excluded = searched.space, searched.rows, searched.inward(excluded_ids(queries))
     has_expression = any(query.is_expression for query in queries)
     groups: dict[bool, list[Metric]] = {}
     for metric in metrics:

@@ -19,9 +19,9 @@ def nearest(rows: Rows, points: Floats, metrics: Sequence[Metric], k: int, exclu
     if len(points) >= FEWEST_FOR_TILES:
         from embexplore.search.tiles import TileSearch, run_searches
 
-        search = TileSearch(points, metrics, k + excluded.shape[1])
-        run_searches(rows, [search])
-        return [hits.without(excluded, k) for hits in search.hits]
+        search = TileSearch(rows.__getitem__, points, metrics, k + excluded.shape[1])
+        (found,) = run_searches(rows, [search], lambda block, ids: [search.scan(block, ids)])
+        return [hits.without(excluded, k) for hits in found]
 
     shape = (len(points), k)
     results = [Hits(np.full(shape, NO_ROW), np.full(shape, -np.inf)) for _ in metrics]
@@ -33,3 +33,10 @@ def nearest(rows: Rows, points: Floats, metrics: Sequence[Metric], k: int, exclu
                 hits.ids[index, : len(ids)] = ids
                 hits.keys[index, : len(ids)] = keys
     return results
+
+
+def nearest_to_each_row(rows: Rows, metrics: Sequence[Metric], k: int) -> list[Hits]:
+    from embexplore.search.mutual import MutualSearch
+
+    own = np.arange(rows.count)[:, None]
+    return [hits.without(own, k) for hits in MutualSearch(rows, metrics, k + 1).run()]

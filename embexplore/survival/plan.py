@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from embexplore.checks import check_dims, one_of
 from embexplore.errors import OptionError
-from embexplore.projection import check_rescale
+from embexplore.projection import Projection, check_rescale
 from embexplore.reduction import METHODS, projected_rows
 from embexplore.rows import Rows
 from embexplore.space import Space
@@ -33,6 +33,7 @@ class Trial(NamedTuple):
     sweep: Sweep
     part: int = 0
     parts: int = 1
+    rotation: Projection | None = None  # The fit at full width, if its pass should search the original too.
 
 
 def ladder(width: int) -> list[int]:
@@ -97,6 +98,8 @@ class Plan:
                 members = [
                     projected_rows(rows, s.dims, method, seed=seed, rescale=s.rescale) for s in settings
                 ]
-                yield Trial(
-                    settings, members, Sweep(rows, [member.projection for member in members]), part, parts
-                )
+                sweep = Sweep(rows, [member.projection for member in members])
+                # Where most columns are multiplied anyway, the rest cost less than a search of the original.
+                nearly_full = name == "svd" and 2 * max(s.dims for s in settings) >= rows.dims
+                rotation = projected_rows(rows, rows.dims, "svd").projection if nearly_full else None
+                yield Trial(settings, members, sweep, part, parts, rotation)

@@ -1,7 +1,7 @@
 """Measures the claim that angles survive a reduction better than distances."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -67,11 +67,10 @@ def study(
         name = (str(after.reduction or after.title)) if pairing.is_reduction else "against"
         trials = [Trial([Setting(name, after.dims)], [after.rows], Sweep(after.rows))]
 
-    with progress("Studying", 1 + len(trials)) as advance:
+    with progress("Studying", len(trials)) as advance:
         bench = _Bench(
             space, sampler, sampler.words(sample, queries), k, within, chosen, listed=queries is not None
         )
-        advance(1)
         observed: dict[Setting, Observations] = defaultdict(lambda: defaultdict(list))
         for trial in trials:
             bench.observe(trial, [observed[setting] for setting in trial.settings])
@@ -120,7 +119,8 @@ class _Bench:
         self._depth = max(within, extras.rnx_sizes(len(space))[-1] if "rnx" in measures else 0)
 
         original = Sweep(space.rows)
-        (self.before,) = original.all_neighbors(self.queries, self._depth)
+        self.before = np.empty((len(RIVALS), len(queries), self._depth), np.int64)
+        self._knows_before = False
         self._pairs = sampler.pairs()
         (self._pairs_before,) = pairs.pair_values(original, self._pairs)
         self.lengths_alone = float(pairs.correlations(self._pairs_before, self._pairs_before)[2].mean())
@@ -134,7 +134,7 @@ class _Bench:
         has_hubness = "hubness" in self._measures and not trial.part
         with progress("Studying", 1 + len(slow) * len(records) + has_hubness * 8) as advance:
             lists: list[list[Ids]] = [[] for _ in records]
-            for batch, found in trial.sweep.neighbors(self.queries[places], self._depth):
+            for batch, found in self._neighbors(trial, places):
                 for record, after, held in zip(records, found, lists, strict=True):
                     self._observe_lists(record, places[batch], after, trial.part)
                     held += [after[..., : self._k]] if slow else []
@@ -161,6 +161,20 @@ class _Bench:
                     records, extras.hubness(trial.sweep, self._rows.count, self._k), strict=True
                 ):
                     record["hubness"].append(skewness[:, None])
+
+    def _neighbors(self, trial: Trial, places: Ids) -> Iterator[tuple[slice, list[Ids]]]:
+        """The first trial also fills in the original lists, in the same pass if it can."""
+        is_first, self._knows_before = not self._knows_before, True
+        if is_first and trial.rotation is not None:
+            for batch, found in trial.sweep.with_source(trial.rotation).neighbors(self.queries, self._depth):
+                self.before[:, batch] = found.pop()
+                yield batch, found
+            return
+        with progress("Studying", 2 if is_first else 1) as advance:
+            if is_first:
+                (self.before,) = Sweep(self._rows).all_neighbors(self.queries, self._depth)
+                advance(1)
+            yield from trial.sweep.neighbors(self.queries[places], self._depth)
 
     def _observe_lists(self, record: Observations, places: Ids, after: Ids, part: int) -> None:
         before = self.before[:, places]

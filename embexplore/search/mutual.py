@@ -1,0 +1,55 @@
+"""Every row's nearest rows. A tile serves both its rows and its columns, which halves the products."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from embexplore.arrays import Ids
+from embexplore.feedback import progress
+from embexplore.metrics import Metric
+from embexplore.parallel import in_parallel, spans
+from embexplore.rows import Rows
+from embexplore.search.hits import Hits
+from embexplore.search.sieve import Contenders, Layout, SortedBlock
+from embexplore.search.tiles import BLOCK_ROWS, TILE_QUERIES, BatchSearch, even_spans
+
+
+class MutualSearch(BatchSearch):
+    """A row counts among its own `k` nearest."""
+
+    def __init__(self, rows: Rows, metrics: Sequence[Metric], k: int) -> None:
+        super().__init__(rows.__getitem__, rows.__getitem__, rows.lengths, rows.dims, metrics, k)
+        self._rows = rows
+
+    def run(self) -> list[Hits]:
+        # Each block is a fair sample, so that searching it against itself gives its rows good first floors.
+        shuffled = np.random.default_rng(0).permutation(self._rows.count)
+        largest = int(np.clip(self._rows.count // 8, BLOCK_ROWS // 4, BLOCK_ROWS))
+        blocks = [np.sort(shuffled[span]) for span in even_spans(self._rows, largest)]
+        pairs = sorted(combinations(range(len(blocks)), 2), key=lambda pair: pair[1] - pair[0])
+        with progress("Searching", len(blocks) + len(pairs)) as advance:
+            for tasks in ([(ids, ids) for ids in blocks], [(blocks[a], blocks[b]) for a, b in pairs]):
+                for contenders in in_parallel(lambda task: self._scan(*task), tasks):
+                    self.board.admit(contenders)
+                    advance(1)
+            return self.board.hits()
+
+    def _scan(self, down_ids: Ids, across_ids: Ids) -> Contenders:
+        down = SortedBlock(self._rows[down_ids], down_ids, self.k)
+        across = SortedBlock(self._rows[across_ids], across_ids, self.k, grouped=False)
+
+        def scan_chunk(chunk: slice) -> list[Contenders]:
+            # Sorted by length, the chunk's queries are also one band of rows.
+            ids, lengths, eligible = (field[0, 0, chunk, None, None] for field in across.layout[:3])
+            tile, forward = self.multiply_and_sift(
+                down, ids.ravel(), lambda dtype: across.directions(dtype)[chunk]
+            )
+            if down_ids is across_ids:
+                return [forward]
+            turned = tile._replace(products=tile.products.T, layout=Layout.of(ids, lengths, eligible))
+            return [forward, self.sift(turned, down.layout.ids.ravel())]
+
+        return Contenders.joined(
+            [found for chunk in spans(len(across_ids), TILE_QUERIES) for found in scan_chunk(chunk)]
+        )
