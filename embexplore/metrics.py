@@ -35,9 +35,9 @@ def degrees_of(cosines: Float64) -> Float64:
     return np.degrees(np.arccos(np.clip(cosines, -1.0, 1.0)))
 
 
-def distance_parts(cosines: Floats, lengths: Float64, other_lengths: Float64) -> tuple[Float64, Float64]:
-    """The squared distance as its length part, (‖a‖ − ‖b‖)², and its angle part, 2‖a‖‖b‖(1 − cos)."""
-    return (lengths - other_lengths) ** 2, (1.0 - cosines) * lengths * (2.0 * other_lengths)
+def length_part(lengths: Float64, other_lengths: Float64) -> Float64:
+    """(‖a‖ − ‖b‖)²: what the squared distance would be at an angle of zero."""
+    return (lengths - other_lengths) ** 2
 
 
 def _bar(needed: Float64, gain: Float64) -> Float64:
@@ -111,13 +111,16 @@ class _Euclidean(Metric):
         return -dots_of(gaps, gaps)
 
     def keys_at(self, cosines: Floats, lengths: Float64, point_lengths: Float64) -> Floats:
-        length_part, angle_part = distance_parts(cosines, lengths, point_lengths)
-        return -(length_part + angle_part)
+        # Minus the squared distance: its angle part, 2‖a‖‖b‖(1 − cos), and its length part.
+        keys = (cosines - 1.0) * lengths
+        keys *= 2.0 * point_lengths
+        keys -= length_part(lengths, point_lengths)
+        return keys
 
     def least_cosines(self, keys: Float64, short: Float64, long: Float64, point_lengths: Float64) -> Float64:
         # A ball about the point looks widest from the origin at the length of its tangent.
         lengths = np.clip(np.sqrt(np.maximum(point_lengths**2 + keys, 0.0)), short, long)
-        return 1.0 + _bar((lengths - point_lengths) ** 2 + keys, lengths * (2.0 * point_lengths))
+        return 1.0 + _bar(length_part(lengths, point_lengths) + keys, lengths * (2.0 * point_lengths))
 
     def scores(self, keys: Float64) -> Float64:
         return np.sqrt(np.abs(keys))

@@ -8,9 +8,9 @@ import numpy as np
 
 from embexplore.arrays import Float32, Float64, Floats, Ids
 from embexplore.checks import one_of
-from embexplore.metrics import directions_of, lengths_of
+from embexplore.metrics import directions_of, inverse_of, lengths_of
 from embexplore.parallel import spans
-from embexplore.rows import Estimate, Rows, cosine_margin
+from embexplore.rows import Estimate, Rows, checked_lengths, cosine_margin
 from embexplore.store import Store
 
 PointMap = Callable[[Floats], Float64]
@@ -70,40 +70,55 @@ class Projection:
 
 class ProjectedRows(Rows):
     def __init__(self, parent: Rows, projection: Projection, store: Store) -> None:
-        store_part = store.within(projection.rescale) if projection.rescale else store
-        super().__init__(parent.count, projection.dims, store_part, source_dims=parent.source_dims)
+        own_store = store.within(projection.rescale) if projection.rescale else store
+        super().__init__(parent.count, projection.dims, own_store, source_dims=parent.source_dims)
         self.parent = parent
         self.projection = projection
-        self._unscaled = (
-            ProjectedRows(parent, replace(projection, rescale=None), store) if projection.rescale else None
-        )
 
     def __getitem__(self, which: slice | Ids) -> Float32:
         return self.projection(self.parent[which]).astype(np.float32)
 
     @cached_property
     def mean(self) -> Float64:
-        return super().mean if self._unscaled else self.projection(self.parent.mean)
+        return super().mean if self.projection.rescale else self.projection(self.parent.mean)
+
+    @cached_property
+    def lengths(self) -> Float64:
+        return self._measures[0]  # type: ignore[no-any-return]
+
+    @cached_property
+    def _measures(self) -> Float64:
+        """(2, rows): each row's length, and the inverse of the length that it had before any rescaling."""
+
+        def measure(block: Float32) -> Float64:
+            coordinates = self.projection.coordinates(block)
+            lengths = checked_lengths(self.projection.finish(coordinates, block).astype(np.float32))
+            if self.projection.rescale is None:
+                return np.array([lengths, inverse_of(lengths)])
+            unscaled = lengths_of(replace(self.projection, rescale=None).finish(coordinates, block))
+            return np.array([lengths, inverse_of(unscaled) * (lengths > 0)])
+
+        return self.store.array(
+            "measures", lambda: np.hstack(list(self.parent.map_blocks(measure, "Reducing")))
+        )
 
     def estimate_cosines(self, directions: Float64) -> Iterator[Estimate]:
         """Reads only the parent's rows: a reduced dot product is an original one with a pulled-back query."""
-        rounding = cosine_margin(0, np.float32)
         if not self.suits_float32:
             yield from super().estimate_cosines(directions)
-        elif self._unscaled:
-            for cosines, margin in self._unscaled.estimate_cosines(directions):
-                yield Estimate(cosines, margin + rounding)
-        else:
-            pulled = self.projection.pull_back(directions, self.parent.dims)
-            estimates = self.parent.estimate_cosines(directions_of(pulled))
-            for back, (cosines, margin) in zip(pulled, estimates, strict=True):
-                gain = self._shortening * lengths_of(back)
-                cosines, margin = cosines * gain, (margin + rounding) * gain + rounding
-                if (mean := self.projection.mean) is not None:
-                    cosines -= self.inverse_lengths * (mean @ back)
-                    margin += self.inverse_lengths * (rounding * lengths_of(mean) * lengths_of(back))
-                yield Estimate(cosines, margin)
-
-    @cached_property
-    def _shortening(self) -> Float64:
-        return self.parent.lengths * self.inverse_lengths
+            return
+        rounding, inverse_lengths = cosine_margin(0, np.float32), self._measures[1]
+        pulled = self.projection.pull_back(directions, self.parent.dims)
+        for back, before in zip(pulled, self.parent.estimate_cosines(directions_of(pulled)), strict=True):
+            gain = self.parent.lengths * inverse_lengths
+            gain *= lengths_of(back)
+            cosines = before.cosines * gain
+            margin = np.multiply(before.margin + rounding, gain, out=gain)
+            margin += rounding
+            if (mean := self.projection.mean) is not None:
+                shift = inverse_lengths * (mean @ back)
+                cosines -= shift
+                margin += np.multiply(
+                    inverse_lengths, rounding * lengths_of(mean) * lengths_of(back), out=shift
+                )
+            yield Estimate(cosines, margin)

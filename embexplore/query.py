@@ -123,8 +123,9 @@ def excluded_ids(queries: Sequence[Query]) -> Ids:
 
 
 def term_vectors(space: Space, terms: Sequence[Term]) -> Float64:
-    ids, places = np.unique([term.row or 0 for term in terms], return_inverse=True)
-    vectors = space.rows[ids].astype(np.float64)[places]
+    places: dict[int, int] = {}  # Analogies repeat their words, and a reduced row takes work to make.
+    picks = [places.setdefault(term.row or 0, len(places)) for term in terms]
+    vectors = space.rows[np.array(list(places))].astype(np.float64)[picks]
     for index, term in enumerate(terms):
         if term.row is None and space.subwords is not None:
             vectors[index] = space.subwords(term.word)

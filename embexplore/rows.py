@@ -28,11 +28,27 @@ def cosine_margin(dims: int, dtype: type[np.floating[Any]]) -> float:
     return 1.1 * (dims + 8) * float(np.finfo(dtype).eps / 2 + 2 * np.finfo(np.float64).eps)
 
 
+def checked_lengths(block: Float32) -> Float64:
+    if not np.isfinite(lengths := lengths_of(block)).all():
+        raise OptionError("Some vectors grow past what float32 can hold: use --normalize.")
+    return lengths
+
+
 class Estimate(NamedTuple):
     """Each row's cosine with one direction lies within `margin` of `cosines`. A zero row's is 0."""
 
     cosines: Floats
-    margin: float | Float64
+    margin: float | Floats
+
+    def of(self, which: slice | Ids) -> "Estimate":
+        return Estimate(
+            self.cosines[which], self.margin[which] if isinstance(self.margin, np.ndarray) else self.margin
+        )
+
+    def edge(self, side: int, which: slice | Ids) -> Floats:
+        """The highest (+1) or lowest (−1) cosines that these rows may have."""
+        cosines, margin = self.of(which)
+        return cosines + margin if side > 0 else cosines - margin
 
 
 class Rows(ABC):
@@ -69,13 +85,9 @@ class Rows(ABC):
 
     @cached_property
     def lengths(self) -> Float64:
-        def measure() -> Float64:
-            lengths = np.concatenate(list(self.map_blocks(lengths_of, "Measuring lengths")))
-            if not np.isfinite(lengths).all():
-                raise OptionError("Some vectors grow past what float32 can hold: use --normalize.")
-            return lengths
-
-        return self.store.array("lengths", measure)
+        return self.store.array(
+            "lengths", lambda: np.hstack(list(self.map_blocks(checked_lengths, "Measuring")))
+        )
 
     @cached_property
     def inverse_lengths(self) -> Float64:
@@ -88,14 +100,16 @@ class Rows(ABC):
     @cached_property
     def length_range(self) -> tuple[float, float]:
         """The shortest length above zero, and the longest."""
-        lengths = np.delete(self.lengths, self.zero_ids) if len(self.zero_ids) else self.lengths
-        return (float(lengths.min()), float(lengths.max())) if len(lengths) else (0.0, 0.0)
+        longest = float(self.lengths.max())
+        return float(self.lengths.min(where=self.lengths > 0, initial=longest)), longest
 
     @property
     def has_equal_lengths(self) -> bool:
         """Whether all rows lie on one sphere, where cosine and distance rank alike."""
         shortest, longest = self.length_range
-        return longest - shortest <= 2 * _UNIT_TOLERANCE * longest
+        spread = (longest - shortest) / (2 * _UNIT_TOLERANCE)
+        # Far from the origin all lengths look alike, so judge them against the gaps between rows.
+        return not len(self.zero_ids) and spread <= longest and spread**2 <= self.variance
 
     @property
     def suits_float32(self) -> bool:
@@ -148,7 +162,15 @@ class MatrixRows(Rows):
             # A matrix product first copies the matrix into panels, which only pays from a few queries on.
             products = narrow @ self._matrix.T if len(group) > 3 else [self._matrix @ one for one in narrow]
             for dots in products:
-                yield Estimate(dots * self.inverse_lengths, cosine_margin(self.dims, np.float32))
+                dots *= self._narrow_inverse_lengths
+                yield Estimate(dots, cosine_margin(self.dims, np.float32))
+
+    @cached_property
+    def _narrow_inverse_lengths(self) -> Float32:
+        def narrowed() -> Float32:
+            return self.inverse_lengths.astype(np.float32)
+
+        return self.store.array("inverse-lengths", narrowed)
 
 
 class SubsetRows(Rows):
@@ -167,7 +189,5 @@ class SubsetRows(Rows):
         if self.count * 16 < self._parent.count:
             yield from super().estimate_cosines(directions)
             return
-        for cosines, margin in self._parent.estimate_cosines(directions):
-            yield Estimate(
-                cosines[self._ids], margin[self._ids] if isinstance(margin, np.ndarray) else margin
-            )
+        for estimate in self._parent.estimate_cosines(directions):
+            yield estimate.of(self._ids)

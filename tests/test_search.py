@@ -1,3 +1,4 @@
+import numkong
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
@@ -9,6 +10,7 @@ import embexplore as ee
 from embexplore.metrics import METRICS, directions_of
 from embexplore.search.nearest import FEWEST_FOR_TILES
 from embexplore.search.ranking import UNRANKED, Ranking
+from embexplore.search.sketch import SEARCHES_BEFORE_SKETCHING, sketcher_of
 
 ALL_METRICS = list(METRICS)
 
@@ -163,3 +165,31 @@ def test_all_words_over_several_blocks_equal_brute_force(shape):
         row = index // 3
         if matrix[row].any() or lists[index].metric != "cosine":
             assert_exact(lists[index], matrix, matrix[row], [row], 4)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_one_query_after_another_equals_brute_force(shape):
+    matrix = hard_matrix(shape, 15_000, 70, seed=4)
+    space = space_of(matrix)
+    for turn, row in enumerate(answerable(space, SEARCHES_BEFORE_SKETCHING + 5)):
+        found = space.near(row, metric=ALL_METRICS[turn % 4])
+        if turn >= SEARCHES_BEFORE_SKETCHING - 1:
+            assert_exact(found, matrix, matrix[row], [row], 10)
+
+
+@pytest.mark.parametrize("dropped", range(sum(numkong.get_capabilities().values())))
+def test_the_sketchs_margin_holds_with_each_kernel_that_this_processor_has(dropped):
+    # Rows of ±1 make every int8 product as large as it can be, which is where some kernels saturate.
+    matrix = np.random.default_rng(0).choice([-1.0, 1.0], (4000, 301))
+    matrix[::2] = np.random.default_rng(1).standard_t(3, (2000, 301))
+    matrix[1], matrix[3] = 1, -1
+    rows, units = space_of(matrix).rows, directions_of(matrix.astype(np.float32))
+    newest = [name for name, present in numkong.get_capabilities().items() if present][::-1][:dropped]
+    try:
+        list(map(numkong.disable_capability, newest))
+        for turn in range(SEARCHES_BEFORE_SKETCHING + 4):
+            (estimate,) = sketcher_of(rows).estimates(rows, units[turn % 4, None])
+            assert (np.abs(estimate.cosines - units @ units[turn % 4]) <= estimate.margin).all()
+    finally:
+        list(map(numkong.enable_capability, newest))
+    assert np.max(estimate.margin) > 1e-3  # The sketch was in use.

@@ -14,7 +14,7 @@ from embexplore.metrics import (
     Metric,
     degrees_of,
     directions_of,
-    distance_parts,
+    length_part,
     lengths_of,
 )
 from embexplore.pairing import Pairing, pair_up
@@ -151,7 +151,7 @@ def _measure(space: Space, words: list[Query]) -> Measures:
         angle = float(degrees_of(cosine))
         by_angle = (float(cosine), 1 - float(cosine), angle, angle / 180, 1 - angle / 180)
     squared = abs(float(EUCLIDEAN.keys(points[0], points[1])))
-    length_part = min(squared, float(distance_parts(np.ones(()), lengths[0], lengths[1])[0]))
-    by_length = (squared**0.5, squared, length_part, squared - length_part, *lengths.tolist())
+    from_lengths = min(squared, float(length_part(lengths[0], lengths[1])))
+    by_length = (squared**0.5, squared, from_lengths, squared - from_lengths, *lengths.tolist())
     ranks = [rank(metric, source, estimate) for metric in RIVALS for source, estimate in enumerate(estimates)]
     return Measures(*by_angle, float(DOT.keys(points[0], points[1])), *by_length, *ranks)  # type: ignore[arg-type, call-arg]

@@ -41,13 +41,13 @@ class MutualSearch(BatchSearch):
 
         def scan_chunk(chunk: slice) -> list[Contenders]:
             # Sorted by length, the chunk's queries are also one band of rows.
-            ids, lengths, eligible = (field[0, 0, chunk, None, None] for field in across.layout[:3])
+            band = Layout.of(*(np.asarray(field)[0, 0, chunk, None, None] for field in across.layout[:3]))
             tile, forward = self.multiply_and_sift(
-                down, ids.ravel(), lambda dtype: across.directions(dtype)[chunk]
+                down, band.ids.ravel(), lambda dtype: across.directions(dtype)[chunk]
             )
             if down_ids is across_ids:
                 return [forward]
-            turned = tile._replace(products=tile.products.T, layout=Layout.of(ids, lengths, eligible))
+            turned = tile._replace(products=tile.products.T, layout=band)
             return [forward, self.sift(turned, down.layout.ids.ravel())]
 
         return Contenders.joined(

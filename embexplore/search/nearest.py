@@ -9,6 +9,7 @@ from embexplore.metrics import Metric, directions_of
 from embexplore.rows import Rows
 from embexplore.search.hits import NO_ROW, Hits
 from embexplore.search.ranking import Ranking
+from embexplore.search.sketch import sketcher_of
 
 # Tiles first sort and scale every row, which costs about as much as this many separate rankings.
 FEWEST_FOR_TILES = 48
@@ -25,11 +26,14 @@ def nearest(rows: Rows, points: Floats, metrics: Sequence[Metric], k: int, exclu
 
     shape = (len(points), k)
     results = [Hits(np.full(shape, NO_ROW), np.full(shape, -np.inf)) for _ in metrics]
-    for index, estimate in enumerate(rows.estimate_cosines(directions_of(points))):
+    sketcher = sketcher_of(rows)
+    for index, estimate in enumerate(sketcher.estimates(rows, directions_of(points))):
         point, barred = points[index].astype(np.float64), excluded[index]
         for metric, hits in zip(metrics, results, strict=True):
             if point.any() or not metric.needs_direction:
-                ids, keys = Ranking.by_metric(rows, metric, point, estimate, barred[barred != NO_ROW]).top(k)
+                ranking = Ranking.by_metric(rows, metric, point, estimate, barred[barred != NO_ROW])
+                ids, keys = ranking.top(k)
+                sketcher.note(ranking.scored / rows.count)
                 hits.ids[index, : len(ids)] = ids
                 hits.keys[index, : len(ids)] = keys
     return results

@@ -13,28 +13,32 @@ from embexplore.search.hits import Hits, slightly_below
 
 UNRANKED = 0
 _COSMUL_EPSILON = 1e-6  # As in gensim.
+_ROWS_AT_ONCE = 2**15  # The steps of a bound then stay in the processor's cache.
+
+Bound = Callable[[int, slice | Ids], Floats]
 
 
 class Ranking:
     """All rows in order of an exact key. Bounds on the key spare us computing it for most of them.
 
-    `bound(+1)` and `bound(-1)` give new arrays that lie above and below every row's key.
+    `bound(+1, which)` and `bound(-1, which)` give values above and below the keys of those rows.
     """
 
-    def __init__(
-        self, rows: Rows, exact: Callable[[Float32], Float64], bound: Callable[[int], Floats], barred: Ids
-    ) -> None:
+    def __init__(self, rows: Rows, exact: Callable[[Float32], Float64], bound: Bound, barred: Ids) -> None:
         self._rows = rows
         self._exact = exact
         self._bound = bound
         self._barred = barred
+        self.scored = 0  # How many exact keys it has taken.
 
     @classmethod
     def by_metric(
         cls, rows: Rows, metric: Metric, point: Float64, estimate: Estimate, excluded: Ids
     ) -> "Ranking":
-        def bound(side: int) -> Floats:
-            return metric.keys_at(estimate.cosines + side * estimate.margin, rows.lengths, lengths_of(point))
+        length = lengths_of(point)
+
+        def bound(side: int, which: slice | Ids) -> Floats:
+            return metric.keys_at(estimate.edge(side, which), rows.lengths[which], length)
 
         barred = np.concatenate([excluded, rows.zero_ids]) if metric.needs_direction else excluded
         return cls(rows, lambda block: metric.keys(block, point), bound, barred)
@@ -51,20 +55,19 @@ class Ranking:
                 products[sign] *= (1.0 + np.clip(term_cosines, -1.0, 1.0, dtype=np.float64)) / 2.0
             return products[+1] / (products[-1] + _COSMUL_EPSILON)
 
-        def bound(side: int) -> Floats:
-            signed = zip(signs, estimates, strict=True)
-            return combine([cosines + side * sign * margin for sign, (cosines, margin) in signed])
+        def bound(side: int, which: slice | Ids) -> Floats:
+            return combine([one.edge(side * sign, which) for sign, one in zip(signs, estimates, strict=True)])
 
         barred = np.concatenate([excluded, rows.zero_ids])
         return cls(rows, lambda block: combine([COSINE.keys(block, term) for term in terms]), bound, barred)
 
     def top(self, k: int) -> Hits:
         """The `k` nearest, or all where there are fewer. Ties go in row order."""
-        ids = self._reaching(self._promising_level(k))
+        ids = self._reaching(level := self._promising_level(k))
         keys = self.keys_of(ids)
-        if len(ids) >= k:
-            # These k rows are real, so no row whose ceiling is below the worst of them can matter.
-            ids = self._reaching(float(slightly_below(np.partition(keys, -k)[-k])))
+        # These k rows are real, so no row whose ceiling is below the worst of them can matter.
+        if len(ids) >= k and (floor := float(slightly_below(np.partition(keys, -k)[-k]))) < level:
+            ids = self._reaching(floor)
             keys = self.keys_of(ids)
         order = np.argsort(-keys, kind="stable")[:k]
         return Hits(ids[order], keys[order])
@@ -80,11 +83,18 @@ class Ranking:
         ranked, keys = ranked[order], keys[order]
 
         rivals = self._reaching(float(slightly_below(keys[0])))
-        # For each rival, how many of our rows it surely beats, and how many it may reach.
-        beaten = np.searchsorted(keys, slightly_below(self._bound(-1)[rivals]), side="left")
+        lows = np.concatenate(
+            [slightly_below(self._bound(-1, rivals[span])) for span in spans(len(rivals), _ROWS_AT_ONCE)]
+        )
+        among_ours = lows <= keys[-1]
+        ahead_of_all, rivals, lows = np.count_nonzero(~among_ours), rivals[among_ours], lows[among_ours]
+        # For each other rival, how many of our rows it surely beats, and how many it may reach.
+        beaten = np.searchsorted(keys, lows, side="left")
         reached = np.searchsorted(slightly_below(keys), self._ceilings[rivals], side="right")
         doubtful = beaten != reached
-        ahead = np.bincount(beaten[~doubtful], minlength=len(keys) + 1)[::-1].cumsum()[::-1][1:]
+        ahead = (
+            ahead_of_all + np.bincount(beaten[~doubtful], minlength=len(keys) + 1)[::-1].cumsum()[::-1][1:]
+        )
 
         close = rivals[doubtful]  # Our own rows are among them.
         places = np.argsort(np.argsort(-self.keys_of(close), kind="stable"))
@@ -92,12 +102,15 @@ class Ranking:
         return ranks
 
     def keys_of(self, ids: Ids) -> Float64:
+        self.scored += len(ids)
         parts = [self._exact(self._rows[ids[span]]) for span in spans(len(ids), self._rows.block_size)]
         return np.concatenate(parts) if parts else np.empty(0)
 
     @cached_property
     def _ceilings(self) -> Floats:
-        ceilings = self._bound(+1)
+        ceilings = np.empty(self._rows.count, self._bound(+1, slice(0)).dtype)
+        for span in spans(self._rows.count, _ROWS_AT_ONCE):
+            ceilings[span] = self._bound(+1, span)
         ceilings[self._barred] = -np.inf
         return ceilings
 
@@ -105,9 +118,9 @@ class Ranking:
         return np.flatnonzero(self._ceilings >= level if level > -np.inf else self._ceilings > level)
 
     def _promising_level(self, k: int) -> float:
-        """A ceiling that `k` or a few more rows reach: the k-th best of the maxima of interleaved groups."""
-        groups = min(max(1024, 8 * k), self._rows.count)
-        if k > groups:
+        """A ceiling that some rows more than `k` reach, found among the maxima of interleaved groups."""
+        groups, enough = min(max(1024, 8 * k), self._rows.count), k + 8
+        if enough > groups:
             return -np.inf
         maxima = self._ceilings[: self._rows.count // groups * groups].reshape(-1, groups).max(axis=0)
-        return float(np.partition(maxima, -k)[-k])
+        return float(np.partition(maxima, -enough)[-enough])

@@ -131,7 +131,7 @@ def sift(tile: Tile, metrics: Sequence[Metric], floors: Float64, lengths: Float6
         for metric, floor in zip(metrics, floors.T, strict=True):
             np.minimum(least, metric.least_cosines(floor, short, long, lengths), out=least)
         least -= 2 * margin
-        return (np.maximum(least, -2.0, out=least) * scale).astype(best.dtype)
+        return np.asarray(np.maximum(least, -2.0, out=least) * scale, best.dtype)
 
     bar = bars()
     alive = best >= bar
