@@ -1,6 +1,7 @@
 """Two spaces whose rows stand for the same words: what every analysis compares."""
 
 from dataclasses import dataclass
+from itertools import chain, compress
 from numbers import Integral
 
 import numpy as np
@@ -40,11 +41,13 @@ class Pairing:
         try:
             resolved = resolve(self.before, query)
         except UnknownWordError:
-            for has, lacks in (self.given, self.given[::-1]):
-                if query in has and query not in lacks:
-                    message = f"{quote(str(query))} is in {has.name} but not in {lacks.name}"
-                    raise UnknownWordError(f"{message}: choose a word that both have.") from None
-            raise
+            has, other = self.given if query in self.given[0] else self.given[::-1]
+            if query not in has:
+                raise
+            problem = f"is in {has.name} but not in {other.name}: choose a word that both have"
+            if query in other:
+                problem = "shares its vector with another word in one model only: choose a word with its own"
+            raise UnknownWordError(f"{quote(str(query))} {problem}.") from None
         if resolved.vector is not None and self.after.origin is not self.before.origin:
             raise no_projection_error(self.after.title if self.is_reduction else self.after.name)
         if resolved.from_subwords and self.after.subwords is None:
@@ -62,7 +65,7 @@ def pair_up(first: Space, second: "Space | Pairing") -> Pairing:
     if first.vocabulary is second.vocabulary:
         return Pairing(first, second, (first, second))
 
-    first_ids, second_ids = _shared_rows(first.vocabulary, second.vocabulary)
+    first_ids, second_ids, vocabulary = _shared_rows(first.vocabulary, second.vocabulary)
     if not len(first_ids):
         raise OptionError(
             f"{first.name} and {second.name} share no words (their first are {quote(first.vocabulary[0])} and "
@@ -72,30 +75,32 @@ def pair_up(first: Space, second: "Space | Pairing") -> Pairing:
         f"{first.name} ({counted(len(first), 'word')}) and {second.name} ({len(second):,}) "
         f"share {counted(len(first_ids), 'word')}: only those are searched."
     )
-    vocabulary = first.vocabulary if len(first_ids) == len(first) else first.vocabulary.subset(first_ids)
     keep_subwords = first.subwords is not None and second.subwords is not None
     before = first.subset(first_ids, vocabulary, keep_subwords=keep_subwords)
     after = second.subset(second_ids, vocabulary, keep_subwords=keep_subwords)
     return Pairing(before, after, (first, second))
 
 
-def _shared_rows(first: Vocabulary, second: Vocabulary) -> tuple[Ids, Ids]:
-    """Rows matched one to one by any key, in the first's order. A match of the rows' own words comes first."""
-    keys_of_second = {key: (row, index >= len(second)) for index, (key, row) in enumerate(second.items())}
-    matches = [
-        (
-            (index >= len(first)) + found[1],
-            row,
-            found[0],
-        )  # How many of the two keys are aliases, then the rows.
-        for index, (key, row) in enumerate(first.items())
-        if (found := keys_of_second.get(key)) is not None
-    ]
-    partners = [-1] * len(first)
-    taken = bytearray(len(second))
-    for _, row, partner in sorted(matches):
-        if partners[row] < 0 and not taken[partner]:
-            partners[row], taken[partner] = partner, True
-    second_ids = np.array(partners, np.int64)
-    first_ids = np.flatnonzero(second_ids >= 0)
-    return first_ids, second_ids[first_ids]
+def _shared_rows(first: Vocabulary, second: Vocabulary) -> tuple[Ids, Ids, Vocabulary]:
+    """Rows matched one to one by any key, in the first's order, under the keys that find them in both."""
+    if not (first.alias_count or second.alias_count) and first == second:
+        return np.arange(len(first)), np.arange(len(first)), first
+    in_second = {key: (row, index >= len(second)) for index, (key, row) in enumerate(second.items())}
+    by_aliases: list[list[tuple[str, int, int]]] = [[], [], []]  # A key may be an alias in none, one or both.
+    for index, (key, row) in enumerate(first.items()):
+        if (found := in_second.get(key)) is not None:
+            by_aliases[(index >= len(first)) + found[1]].append((key, row, found[0]))
+
+    names, partners, taken = [""] * len(first), [-1] * len(first), bytearray(len(second))
+    aliases = {}
+    for key, row, partner in chain.from_iterable(by_aliases):
+        if partners[row] == partner:
+            aliases[key] = row
+        elif partners[row] < 0 and not taken[partner]:
+            names[row], partners[row], taken[partner] = key, partner, True
+
+    is_shared = np.array(partners) >= 0
+    places = (np.cumsum(is_shared) - 1).tolist()
+    words = list(compress(names, is_shared.tolist()))
+    vocabulary = Vocabulary.of(words, {key: places[row] for key, row in aliases.items()})
+    return np.flatnonzero(is_shared), np.array(partners, np.int64)[is_shared], vocabulary

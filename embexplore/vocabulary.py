@@ -116,15 +116,6 @@ class Vocabulary(Sequence[str]):
         index = self._index_by_folded_key.get(fold(text))
         return None if index is None else self._key(index)
 
-    def subset(self, rows: Ids) -> "Vocabulary":
-        """The given rows' words, renumbered, with their aliases."""
-        renumbered = np.full(self._size, -1)
-        renumbered[rows] = np.arange(len(rows))
-        alias_rows = renumbered[self._alias_rows]
-        kept = np.flatnonzero(alias_rows >= 0)
-        aliases = dict(zip(self.take(kept + self._size), alias_rows[kept].tolist(), strict=True))
-        return Vocabulary.of(self.take(rows), aliases)
-
     @cached_property
     def _index_by_folded_key(self) -> dict[str, int]:
         indexes: dict[str, int] = {}

@@ -226,7 +226,11 @@ def test_shell_completion():
 
 def test_a_cached_lookup_imports_nothing_heavy():
     output("compare w1")
-    script = "import sys; from embexplore.cli import cli\nfor c in ('near', 'compare'): cli([c, 'w1'], standalone_mode=False)\nprint(*sys.modules)"
+    script = (
+        "import sys; from embexplore.cli import cli\n"
+        "for c in ('near', 'compare'): cli([c, 'w1'], standalone_mode=False)\n"
+        "print(*sys.modules)"
+    )
     loaded = (
         subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
         .stdout.decode(errors="replace")

@@ -94,7 +94,7 @@ def test_against_searches_only_shared_rows(space, caplog):
     assert ee.compare(space, other, 300).original.cosine.words == space.near("w300", among=other.words).words
     with pytest.raises(ee.QueryError, match="No projection"):
         ee.compare(space, other, np.ones(24))
-    with pytest.raises(ee.UnknownWordError, match="'w3' is in .* but not in"):
+    with pytest.raises(ee.UnknownWordError, match=r"'w3' is in .* but not in"):
         ee.compare(space, other, "w3")
 
 
@@ -106,8 +106,12 @@ def test_alignment_uses_every_key_and_each_row_once():
     first = model(["Cat", "kitten", "dog", "fish"], {"cat": 0})
     second = model(["puppy", "cat", "kitten"], {"dog": 0, "fish": 2})
     pairing = pair_up(first, second)
-    assert pairing.before.words == pairing.after.words == ["Cat", "kitten", "dog"]
+    assert pairing.before.words == pairing.after.words == ["cat", "kitten", "dog"]
     np.testing.assert_array_equal(pairing.after.vectors, second.vectors[[1, 2, 0]])
+    # In the second model "fish" is the row of "kitten", which is paired already.
+    for one, other in [(first, second), (second, first)]:
+        with pytest.raises(ee.UnknownWordError, match="'fish' shares its vector"):
+            ee.pair(one, "fish", "dog", reduced=other)
     with pytest.raises(ee.OptionError, match="share no words"):
         pair_up(first, model(["x"], {}))
 
@@ -149,3 +153,16 @@ def test_odd_agrees_with_gensim_and_with_the_centroid(space):
         assert result["euclidean"].word == group[np.linalg.norm(rows - rows.mean(axis=0), axis=1).argmax()]
     with pytest.raises(ee.QueryError, match="at least 3"):
         ee.odd(space, ["w1", "w2", "w1"])
+
+
+def test_data_far_from_the_origin_is_not_called_equal_in_length():
+    space = space_of(np.random.default_rng(0).normal(size=(200, 4)) + 1e5)
+    text = ee.compare(space, space.reduce(2), "w20").explanation
+    assert not space.info().equal_lengths
+    assert "rank alike" not in text
+    assert " 0° " not in text
+
+
+def test_equal_angles_are_called_a_tie():
+    space = ee.Space(["q", "long", "close"], [[1], [9], [1.5]])
+    assert "same angle" in ee.compare(space, space.reduce(1), "q", k=1).explanation

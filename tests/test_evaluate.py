@@ -198,7 +198,9 @@ def test_an_alias_never_gets_another_words_vector_in_a_second_model(tmp_path):
     aliases = {"aliases": ["empress", "duke"], "alias_rows": [3, 1]}
     np.savez(tmp_path / "m.npz", words=list(ROYALS), vectors=list(ROYALS.values()), **aliases)
     path = written(tmp_path / "p.txt", [("man", "king", 1), ("man", "empress", 2), ("man", "duke", 3)])
-    first, second = ee.load(tmp_path / "m.npz"), royals(empress=[5, 5, 5], duke=ROYALS["king"])
+    own = royals(empress=[5, 5, 5])
+    np.savez(tmp_path / "n.npz", words=own.words, vectors=own.vectors, aliases=["duke"], alias_rows=[1])
+    first, second = ee.load(tmp_path / "m.npz"), ee.load(tmp_path / "n.npz")
     assert {(one.covered, one.by_alias) for one in evaluate(first, second, pairs=path).scores} == {(2, 1)}
 
 

@@ -102,7 +102,7 @@ def test_kept_results_never_answer_for_another_reduction(tmp_path):
     fresh = space_of(MATRIX[:200])
     np.savez(path, words=fresh.words, vectors=fresh.vectors)
     recipes = [
-        (prepare, dict(dims=dims, method=method, seed=seed, rescale=rescale))
+        (prepare, {"dims": dims, "method": method, "seed": seed, "rescale": rescale})
         for prepare in ({}, {"center": True}, {"normalize": True}, {"center": True, "normalize": True})
         for dims in (3, 4)
         for method, seed in [("svd", 0), ("pca", 0), ("truncate", 0), ("random", 0), ("random", 1)]

@@ -220,7 +220,7 @@ def test_zero_vectors_are_never_sampled():
 
 
 def test_a_small_vocabulary_gets_a_message_and_no_verdict():
-    with pytest.raises(ee.OptionError, match="25 words is too small.*at least 41"):
+    with pytest.raises(ee.OptionError, match=r"25 words is too small.*at least 41"):
         ee.study(space_of(MATRIX[:25]))
 
 

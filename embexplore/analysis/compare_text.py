@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from embexplore.analysis.side import Side
@@ -117,8 +117,10 @@ def _length_against_angle(comparison: Comparison, side: Side, time: str) -> str:
     angles = [_mean(one.angle for one in group) for group in picks]
     if angles[0] is None or angles[1] is None or lengths[0] is None or lengths[1] is None:
         return f"{time}, Euclidean distance picks zero vectors, which have no angle."
-    angle_text = "{}° against {}°".format(*_distinct(angles[0], angles[1], 0))
-    length_text = "{} against {}".format(*_distinct(lengths[0], lengths[1], 1))
+    if angles[0] == angles[1] and comparison.asked.is_word:
+        return f"{time}, these words lie at the same angle, so cosine takes them in row order."
+    angle_text = "{}° against {}°".format(*_distinct([angles[0], angles[1]], 0))
+    length_text = "{} against {}".format(*_distinct([lengths[0], lengths[1]], 1))
     if comparison.asked.is_expression:
         return (
             "Cosine adds up the words' directions and Euclidean distance their whole vectors, so they search from "
@@ -154,9 +156,12 @@ def _why_spaces_differ(comparison: Comparison) -> str:
             for side in (before, after)
         ]
         if len(known := [angle for angle in moves if angle is not None]) == len(moves):
+            (new_after, lost_after), (new_before, lost_before) = (
+                _distinct(known[when::2], 0) for when in (1, 0)
+            )
             sentences.append(
-                "Cosine's new words went from {:.0f}° to {:.0f}° on average, passing the lost ones "
-                "({:.0f}° to {:.0f}°).".format(*known)
+                f"Cosine's new words went from {new_before}° to {new_after}° on average, passing the lost ones "
+                f"({lost_before}° to {lost_after}°)."
             )
     return " ".join(sentences)
 
@@ -166,9 +171,7 @@ def _mean(values: Iterable[float | None]) -> float | None:
     return sum(known) / len(known) if known else None
 
 
-def _distinct(a: float, b: float, fewest_decimals: int) -> tuple[str, str]:
+def _distinct(values: Sequence[float], fewest_decimals: int) -> list[str]:
     """Two numbers, with as many decimals as it takes to tell them apart."""
-    for decimals in range(fewest_decimals, 5):
-        if (shown := (number(a, decimals), number(b, decimals)))[0] != shown[1]:
-            break
-    return shown
+    options = [[number(value, decimals) for value in values] for decimals in range(fewest_decimals, 9)]
+    return next((shown for shown in options if shown[0] != shown[1]), options[0])

@@ -1,5 +1,6 @@
 """The ``embexplore`` command. Each subcommand is a module here, imported only when it is run."""
 
+import gc
 import io
 import sys
 from importlib import import_module
@@ -94,4 +95,9 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             # Files and pipes get UTF-8 everywhere. A terminal keeps its own encoding.
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
-    cli(prog_name="embexplore")
+    # Hunting for cycles, during the imports and again at exit, would take a tenth of a lookup's time.
+    gc.set_threshold(100_000)
+    try:
+        cli(prog_name="embexplore")
+    finally:
+        gc.freeze()

@@ -14,7 +14,6 @@ from embexplore.space import Space
 from embexplore.survival.advice import Advice
 from embexplore.survival.shrink import shrink
 from embexplore.text import byte_size, counted, listing, quote
-from embexplore.writing.atomic import writable_path
 
 
 def _share(_context: click.Context, option: click.Parameter, text: str | None) -> float | None:
@@ -104,8 +103,11 @@ def _check_targets(output: str | None, projection: str | None, dtype: str | None
     if output is not None:
         writing.check_target(output, dtype=dtype, force=force)
     if projection is not None:
-        target = writable_path(projection, force=force)
-        if output is not None and target.resolve() == Path(output).expanduser().resolve():
+        writing.check_projection_target(projection, force=force)
+        if (
+            output is not None
+            and len({Path(name).expanduser().resolve() for name in (output, projection)}) == 1
+        ):
             raise click.UsageError(f"-o and --save-projection both name {quote(output)}: give two files.")
 
 

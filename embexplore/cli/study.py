@@ -1,12 +1,13 @@
 import io
 import re
-import shlex
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from embexplore.cli import options as shared
 from embexplore.cli.output import emit
+from embexplore.display.shell import command_line, flags
 from embexplore.errors import OptionError
 from embexplore.reduction import METHODS
 from embexplore.survival.extras import MEASURES
@@ -107,10 +108,10 @@ def command(
 def _command_line(options: shared.Options) -> str:
     """The options that decide the numbers, including a model that came from the environment."""
     context = click.get_current_context()
-    words = ["embexplore", "study"]
-    for option in context.command.params:
-        name = option.name or ""
-        if name in options and context.get_parameter_source(name) is not click.core.ParameterSource.DEFAULT:
-            for value in options[name] if option.multiple else [options[name]]:
-                words += [option.opts[0]] if value is True else [option.opts[0], str(value)]
-    return shlex.join(words)
+    names = [option.name for option in context.command.params if option.name in options]
+    given = {
+        name: options[name]
+        for name in names
+        if name and context.get_parameter_source(name) is not ParameterSource.DEFAULT
+    }
+    return command_line(["study", *flags(**given)])

@@ -2,11 +2,11 @@
 
 import os
 import re
-import shlex
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from embexplore.display.shell import command_line, flags
 from embexplore.explorer.settings import NO_RESCALING, Settings
 from embexplore.vocabulary import Vocabulary
 
@@ -22,54 +22,38 @@ class Commands:
     def __init__(
         self, sources: Mapping[str, Any], vocabulary: Vocabulary, *, windows: bool = os.name == "nt"
     ) -> None:
-        self._sources = _flags(
+        self._sources = flags(
             **{name: _anchored(v) if name in _PATH_OPTIONS and v else v for name, v in sources.items()}
         )
         self._vocabulary = vocabulary
         self._windows = windows
 
     def compare(self, settings: Settings) -> str:
-        options = [*self._sources, *_reduction_flags(settings), *_flags(k=settings.k)]
+        options = [*self._sources, *_reduction_flags(settings), *flags(k=settings.k)]
         query = settings.query
         if not self._can_be_typed(query) and (row := self._vocabulary.row_of(query)) is not None:
-            return self._line("compare", *_flags(row=row), *options)
+            return self._line("compare", *flags(row=row), *options)
         if query.startswith("-"):
             return self._line("compare", *options, "--", query)
         return self._line("compare", query, *options)
 
     def study(self, settings: Settings) -> str:
-        return self._line("study", *self._sources, *_flags(k=settings.k, seed=settings.seed or None))
+        return self._line("study", *self._sources, *flags(k=settings.k, seed=settings.seed or None))
 
     def _can_be_typed(self, word: str) -> bool:
         return bool(word) and word.isprintable() and not (self._windows and _SPECIAL_ON_WINDOWS.search(word))
 
     def _line(self, *arguments: str) -> str:
-        return " ".join(["embexplore", *map(self._quoted, arguments)])
-
-    def _quoted(self, argument: str) -> str:
-        if not self._windows:
-            return argument if argument.isalnum() else shlex.quote(argument)
-        # PowerShell takes a bare -- for itself, and splits a bare -a.b in two.
-        is_plain = re.fullmatch(r"-{1,2}[a-z][a-z-]*|\w[\w.:/\\-]*", argument)
-        return argument if is_plain else '"{}"'.format(argument.replace('"', '""'))
+        return command_line(arguments, windows=self._windows)
 
 
 def _reduction_flags(settings: Settings) -> list[str]:
-    return _flags(
+    return flags(
         dims=settings.dims,
         method=settings.method,
         rescale=None if settings.rescale == NO_RESCALING else settings.rescale,
         seed=settings.seed if settings.method == "random" else None,
     )
-
-
-def _flags(**options: Any) -> list[str]:
-    arguments = []
-    for name, value in options.items():
-        if value is not None and value is not False:
-            flag = {"model": "-m", "k": "-k"}.get(name, "--" + name.replace("_", "-"))
-            arguments += [flag] if value is True else [flag, str(value)]
-    return arguments
 
 
 def _anchored(source: str) -> str:

@@ -38,22 +38,10 @@ def find_words(pairing: Pairing, words: Iterable[str]) -> dict[str, Found]:
     for word, key in folded.items():
         if (hit := match(vocabulary, None, word)) and hit.row is not None:
             rows = tuple(sorted(spellings[key] | {hit.row}))
-            is_own = hit.row in spellings[key]
-            if _second_agrees(pairing, hit.row, {word, vocabulary[hit.row] if is_own else word}):
-                found[word] = Found(word, hit.row, rows, "row" if is_own else "alias")
+            found[word] = Found(word, hit.row, rows, "row" if hit.row in spellings[key] else "alias")
         elif all(space.subwords and space.subwords(word) is not None for space in spaces):
             found[word] = Found(word, None, (), "subwords")
     return _with_directions(spaces, found) if found else {}
-
-
-def _second_agrees(pairing: Pairing, row: int, texts: set[str]) -> bool:
-    """Rows are paired by any one key, so a second model's row may hold the vector of quite another word."""
-    second = pairing.given[1]
-    if second is pairing.after:
-        return True
-    ids = [hit.row for text in texts if (hit := match(second.vocabulary, None, text))]
-    paired = pairing.after.rows[row : row + 1]
-    return bool(np.isclose(second.rows[np.array(ids, np.int64)], paired, atol=0).all(axis=1).any())
 
 
 def _with_directions(spaces: Sequence[Space], found: dict[str, Found]) -> dict[str, Found]:
