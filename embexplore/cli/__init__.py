@@ -93,11 +93,13 @@ def cli() -> None:
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            # Files and pipes get UTF-8 everywhere. A terminal keeps its own encoding.
-            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+            if not stream.isatty():  # Files and pipes get the same bytes on every system.
+                stream.reconfigure(encoding="utf-8", newline="\n")
+            stream.reconfigure(errors="backslashreplace")
     # Hunting for cycles, during the imports and again at exit, would take a tenth of a lookup's time.
     gc.set_threshold(100_000)
     try:
-        cli(prog_name="embexplore")
+        # On Windows, click would turn the * of an expression, or the word ?, into file names.
+        cli(prog_name="embexplore", windows_expand_args=False)
     finally:
         gc.freeze()

@@ -37,8 +37,13 @@ def emit_csv(rows: Iterable[Record]) -> None:
 
 
 def emit_blocks(blocks: Iterable[Block]) -> None:
-    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    click.echo(terminal.render(blocks, colour=colour))
+    click.echo(terminal.render(blocks, colour=sys.stdout.isatty() and _shows_colour()))
+
+
+def _shows_colour() -> bool:
+    # Windows's old console prints the codes as they are. Its newer terminals announce themselves.
+    able = os.name != "nt" or any(name in os.environ for name in ("WT_SESSION", "TERM_PROGRAM", "TERM"))
+    return able and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def emit_listing(

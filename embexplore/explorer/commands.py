@@ -12,8 +12,8 @@ from embexplore.vocabulary import Vocabulary
 
 _PATH_OPTIONS = ("model", "labels", "against", "against_labels")
 SOURCE_OPTIONS = (*_PATH_OPTIONS, "limit", "encoding", "center", "normalize")
-# Even inside double quotes, cmd, PowerShell or click's own expansion gives these a meaning.
-_SPECIAL_ON_WINDOWS = re.compile(r'["“”„%$!`\\*?~\[]')
+# Even inside double quotes, cmd or PowerShell gives these a meaning.
+_SPECIAL_ON_WINDOWS = re.compile(r'["“”„%$!`\\]')
 
 
 class Commands:

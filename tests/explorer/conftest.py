@@ -1,6 +1,7 @@
 import os
 import shutil
 from contextlib import ExitStack, closing
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 
 from embexplore.cli.serve import command, open_explorer
 from embexplore.explorer.app import create_app
+from embexplore.explorer.commands import Commands
 from embexplore.explorer.server import listen, serving
 
 PLAIN_WORDS = ["mouse", "mousetrap", "Mousse", "king", "man", "woman"]
@@ -81,8 +83,10 @@ def true_neighbors(model):
 
 
 @pytest.fixture
-def app_of(model):
+def app_of(model, monkeypatch):
     """Makes the application that `serve` would run with these arguments."""
+    # The tests read its commands back with shlex, on Windows too.
+    monkeypatch.setattr("embexplore.explorer.commands.Commands", partial(Commands, windows=False))
     with ExitStack() as stack:
 
         def make(*arguments):

@@ -87,7 +87,7 @@ def test_the_command_works_from_another_folder(app_of, model, monkeypatch, tmp_p
         ("cat - dog", '"cat - dog" -k 3'),
         ("-a.b", '-k 3 "--" "-a.b"'),
         ("%PATH%", "--row 1 -k 3"),
-        ("*", "--row 2 -k 3"),
+        ("*", '"*" -k 3'),
     ],
 )
 def test_commands_on_windows(query, expected):
