@@ -1,3 +1,5 @@
+from importlib.util import find_spec
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -10,6 +12,17 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """Where gensim is absent, skip a test once it reaches a feature that says it needs gensim."""
+    try:
+        return (yield)
+    except Exception as error:
+        if not find_spec("gensim") and "needs gensim" in str(error):
+            pytest.skip("needs gensim, which has no wheel for this Python")
+        raise
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,11 +1,17 @@
 """Small, slow, independent versions of what the package computes, and data that is hard for it."""
 
 import numpy as np
+import pytest
 from hypothesis import strategies as st
 
 import embexplore as ee
 
 SHAPES = ["plain", "twins", "zeros", "ties", "far", "plane", "uneven", "huge", "tiny", "sorted"]
+
+
+def datapath(name):
+    """One of the real files that come with gensim."""
+    return pytest.importorskip("gensim.test.utils").datapath(name)
 
 
 def words(count):

@@ -9,7 +9,6 @@ import sys
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from gensim.models import KeyedVectors
 from reference import brute_force, wordlike_matrix, words
 
 import embexplore as ee
@@ -132,7 +131,7 @@ def test_study_writes_its_side_files(tmp_path):
 
 def test_reduce_writes_and_replaces_only_with_force(tmp_path):
     assert "200 words, 3 dimensions" in output("reduce --dims 3 -o small.bin --save-projection map.npz")
-    written = KeyedVectors.load_word2vec_format("small.bin", binary=True)
+    written = ee.load("small.bin")
     np.testing.assert_array_equal(written.vectors, ee.load("model.npz").reduce(3).vectors)
     assert "--force" in run("reduce -o small.bin").stderr
     assert ee.load("small.bin").dims == 3

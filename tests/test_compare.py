@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 from reference import brute_force, space_of, wordlike_matrix, words
 from scipy.spatial import distance
 
@@ -144,7 +143,7 @@ def test_pair_with_a_zero_vector_has_a_distance_but_no_angle():
 
 
 def test_odd_agrees_with_gensim_and_with_the_centroid(space):
-    peer = KeyedVectors(space.dims)
+    peer = pytest.importorskip("gensim.models").KeyedVectors(space.dims)
     peer.add_vectors(words(len(space)), space.vectors)
     for start in range(0, 100, 5):
         group, rows = space.words[start : start + 5], space.vectors[start : start + 5]

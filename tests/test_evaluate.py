@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
-from gensim.models import KeyedVectors
-from gensim.test.utils import datapath
 from hypothesis import given
 from hypothesis import strategies as st
+from reference import datapath
 from scipy.stats import spearmanr
 
 import embexplore as ee
@@ -111,7 +110,7 @@ def test_the_standard_benchmarks_score_as_in_gensim():
     vectors = dict(zip(words, rng.normal(size=(len(words), 16)), strict=True))
     for a, b, _, _ in benchmarks[2].items:
         vectors[b.lower()] = vectors[a.lower()] + 0.5 + 0.4 * rng.normal(size=16)
-    kv = KeyedVectors(16)
+    kv = pytest.importorskip("gensim.models").KeyedVectors(16)
     kept = [word for word in words if rng.random() < 0.6]
     kv.add_vectors(kept, [vectors[word] for word in kept])
 
@@ -238,6 +237,7 @@ def test_the_command_in_each_format(tmp_path):
 
 
 def test_gensim_is_not_imported_to_find_its_files():
+    pytest.importorskip("gensim")
     script = (
         "import sys, embexplore.cli.evaluate as e; e.read_benchmarks(); sys.exit('gensim' in sys.modules)"
     )

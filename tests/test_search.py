@@ -1,7 +1,6 @@
 import numkong
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
 from reference import SHAPES, brute_force, hard_matrices, hard_matrix, space_of, wordlike_matrix, words
@@ -118,7 +117,7 @@ def test_among_searches_only_those_words(count):
 @pytest.fixture(scope="module")
 def twins():
     matrix = wordlike_matrix()
-    peer = KeyedVectors(matrix.shape[1])
+    peer = pytest.importorskip("gensim.models").KeyedVectors(matrix.shape[1])
     peer.add_vectors(words(len(matrix)), matrix)
     return space_of(matrix), peer
 

@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from embexplore.arrays import Float32, Ids
+from embexplore.optional import require_gensim
 from embexplore.space import Space
 from embexplore.writing.entries import Entries, Format
 from embexplore.writing.tensors import write_npy_header
@@ -18,6 +19,7 @@ _FEWEST_VALUES_APART = 10 * 2**20  # From this size, gensim too keeps the matrix
 
 def to_gensim(space: Space) -> Any:
     """A ``KeyedVectors`` with every key of the space, and a copy of its vectors."""
+    require_gensim("to_gensim", instead="save the space as .bin and open that where gensim is")
     entries = Entries.of(space)
     keyed = _keyed_vectors(entries, with_matrix=True)
     entries.note_changes(space, "a KeyedVectors")

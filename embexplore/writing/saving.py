@@ -12,6 +12,7 @@ from embexplore.checks import one_of
 from embexplore.errors import EmbexploreError, FileError, OptionError
 from embexplore.feedback import Listener, listening
 from embexplore.loading.request import Request, user_path
+from embexplore.optional import require_gensim
 from embexplore.precision import DTYPES
 from embexplore.space import Space
 from embexplore.text import counted, listing, quote, visible
@@ -58,6 +59,8 @@ def check_target(path: PathLike, *, dtype: str | None = None, force: bool = Fals
     if dtype is not None and one_of("dtype", dtype, DTYPES) not in form.dtypes:
         able = listing([ending for ending, other in _PLAIN.items() if dtype in other.dtypes], "or")
         raise OptionError(f"is {dtype}, which {form.title} cannot hold: save as {able}.", option="dtype")
+    if form is keyed.KV:
+        require_gensim(f"Writing {quote(target.name)}", instead="save as .bin, which gensim also reads")
     for file in _paths(form, target, None):
         writable_path(file, force=force)
     return target

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gensim.test.utils import datapath
 from loading import samples
 from loading.samples import MATRIX, WORDS
+from reference import datapath
 
 from embexplore.errors import EmbexploreError
 from embexplore.loading.convert import read_into_memory
@@ -34,9 +34,8 @@ SPLINTERS = [
 
 
 def fasttext_pickle():
-    from gensim.models import FastText
-
-    return pickle.dumps(FastText([WORDS], vector_size=2, min_count=1, bucket=5).wv, 5)
+    gensim = pytest.importorskip("gensim.models")
+    return pickle.dumps(gensim.FastText([WORDS], vector_size=2, min_count=1, bucket=5).wv, 5)
 
 
 SEEDS = {

@@ -1,16 +1,16 @@
 import json
 import tempfile
 import tracemalloc
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from gensim.models import KeyedVectors
-from gensim.test.utils import datapath
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from reference import datapath
 from safetensors import safe_open
 
 import embexplore as ee
@@ -75,9 +75,13 @@ def _empty_cache(tmp_path_factory, monkeypatch):
 
 
 def read_elsewhere(path):
-    """The words and the matrix, by the tool that the format is for."""
+    """The words and the matrix, by the tool that the format is for, if it is installed."""
     kind = path.suffixes[0]
     if kind in (".txt", ".vec", ".bin", ".kv"):
+        if not find_spec("gensim"):
+            return None
+        from gensim.models import KeyedVectors
+
         load_other = KeyedVectors.load_word2vec_format
         kv = KeyedVectors.load(str(path)) if kind == ".kv" else load_other(path, binary=kind == ".bin")
         assert kv.key_to_index == {key: row for row, key in enumerate(kv.index_to_key)}
@@ -100,7 +104,7 @@ def read_elsewhere(path):
 
 def assert_holds(path, words, matrix):
     space = ee.load(path)
-    for found_words, found in ((space.words, space.vectors), read_elsewhere(path)):
+    for found_words, found in filter(None, [(space.words, space.vectors), read_elsewhere(path)]):
         assert found_words == words
         np.testing.assert_array_equal(found, matrix)
 
@@ -253,7 +257,8 @@ def test_a_large_kv_keeps_its_matrix_where_gensim_can_map_it(tmp_path, monkeypat
     space = random_space()
     paths = save(space, tmp_path / "a.kv")
     assert [path.name for path in paths] == ["a.kv", "a.kv.vectors.npy"]
-    assert isinstance(KeyedVectors.load(str(paths[0]), mmap="r").vectors, np.memmap)
+    mapped = pytest.importorskip("gensim.models").KeyedVectors.load(str(paths[0]), mmap="r")
+    assert isinstance(mapped.vectors, np.memmap)
     assert_holds(paths[0], space.words, space.vectors)
 
 

@@ -5,14 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TypeAlias
 
 from embexplore.analysis.evaluate.sheet import Line, Sheet, as_number, cell, is_number
-from embexplore.errors import OptionError
 from embexplore.feedback import notice
 from embexplore.loading.request import user_path
+from embexplore.optional import require_gensim
 
 Paths: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
 
@@ -53,12 +52,8 @@ def read_benchmarks(pairs: Paths = None, analogies: Paths = None) -> list[Benchm
         uses = Counter(path.name for _, path in files)
         return [read(path, path.name if uses[path.name] == 1 else str(path)) for read, path in files]
 
-    package = find_spec("gensim")  # Importing it would take a second.
-    if package is None or package.origin is None:
-        raise OptionError(
-            "The standard benchmarks come with gensim: install it, or give --pairs or --analogies."
-        )
-    folder = Path(package.origin).parent / "test" / "test_data"
+    gensim = require_gensim("Reading the standard benchmarks", instead="give --pairs or --analogies")
+    folder = gensim / "test" / "test_data"
     return [
         read_pairs(folder / "wordsim353.tsv", "WordSim-353"),
         read_pairs(folder / "simlex999.txt", "SimLex-999"),
