@@ -79,7 +79,7 @@ def projected_rows(
         projection = Projection(dims, axes, scale=dims**-0.5, rescale=rescale)
         name += f"-{seed}"
     else:
-        axes = rows.store.array(f"{method}-axes", lambda: _principal_axes(rows, centred=method == "pca"))
+        axes = rows.remembered(f"{method}-axes", lambda: _principal_axes(rows, centred=method == "pca"))
         projection = Projection(dims, axes[:dims].T, rows.mean if method == "pca" else None, rescale=rescale)
     return ProjectedRows(rows, projection, rows.store.within(name))
 
@@ -118,7 +118,7 @@ def second_moments(rows: Rows, *, centred: bool) -> Float64:
         return total
 
     # Summing about the mean keeps the precision of data that lies far from the origin.
-    about_mean = rows.store.array("scatter", scatter)
+    about_mean = rows.remembered("scatter", scatter)
     return about_mean if centred else about_mean + rows.count * np.outer(mean, mean)
 
 

@@ -56,6 +56,7 @@ class Rows(ABC):
         self.count = count
         self.dims = dims
         self.store = store
+        self._remembered: dict[str, Float64] = {}
         self.source_dims = max(dims, source_dims)  # The widest that a block gets on its way here.
 
     @abstractmethod
@@ -73,6 +74,12 @@ class Rows(ABC):
             for outcome in in_parallel(lambda span: work(self[span]), blocks):
                 advance(1)
                 yield outcome
+
+    def remembered(self, name: str, compute: Callable[[], Float64]) -> Float64:
+        """A fit, made once for these rows even where the store keeps nothing."""
+        if name not in self._remembered:
+            self._remembered[name] = self.store.array(name, compute)
+        return self._remembered[name]
 
     def matrix(self) -> Float32:
         """All rows at once, read-only."""

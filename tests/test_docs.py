@@ -17,7 +17,9 @@ BLOCK = re.compile(r"^```(sh|console|python)\n(.*?)^```", re.DOTALL | re.MULTILI
 
 
 def run(line):
-    result = CliRunner().invoke(cli, shlex.split(line, comments=True)[1:], prog_name="embexplore", catch_exceptions=False)
+    result = CliRunner().invoke(
+        cli, shlex.split(line, comments=True)[1:], prog_name="embexplore", catch_exceptions=False
+    )
     assert result.exit_code == 0, f"{line}: {result.stderr}"
     return result.stdout
 
@@ -28,7 +30,9 @@ def can_run(line):
     return line.startswith("embexplore ") and " serve" not in line and (not model or Path(model[1]).exists())
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda page: page.name
+)
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
@@ -56,7 +60,11 @@ def test_examples(page, tmp_path, monkeypatch):
 
 
 def test_links_lead_somewhere():
-    links = [(page, target) for page in PAGES for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))]
+    links = [
+        (page, target)
+        for page in PAGES
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
+    ]
     assert [(page.name, target) for page, target in links if not (page.parent / target).exists()] == []
     assert {ROOT / target for page, target in links if page == PAGES[0]} >= set(PAGES[1:])
 
@@ -65,5 +73,9 @@ def test_links_lead_somewhere():
 def test_every_option_is_in_the_manual(name):
     manual = "".join(page.read_text("utf-8") for page in PAGES)
     command = cli.get_command(None, name)
-    options = [option.opts for one in [command, *getattr(command, "commands", {}).values()] for option in one.params]
-    assert [opts for opts in options if opts[0].startswith("-") and not any(flag in manual for flag in opts)] == []
+    options = [
+        option.opts for one in [command, *getattr(command, "commands", {}).values()] for option in one.params
+    ]
+    assert [
+        opts for opts in options if opts[0].startswith("-") and not any(flag in manual for flag in opts)
+    ] == []

@@ -10,13 +10,14 @@ import numpy as np
 from embexplore.arrays import Float64, Floats, Ids
 from embexplore.metrics import Metric
 from embexplore.parallel import in_parallel, spans
+from embexplore.search.contenders import Contenders, best_of_each
 from embexplore.search.hits import NO_ROW, Hits, slightly_below
-from embexplore.search.sieve import Contenders
 
 Fetch = Callable[[Ids], Floats]
 
 _SPARE_ROOM = 2**16
-_FETCHED_AT_ONCE = 4096
+_SETTLED_AT_ONCE = 2**14
+_FETCHED_AT_ONCE = 2**11
 _VALUES_SCORED_AT_ONCE = 2**16
 
 
@@ -29,7 +30,7 @@ class Leaderboard:
         self._assured = np.full(shape, -np.inf)  # Each list's k best lower bounds, rising.
         self._floors = np.full(shape[0], -np.inf)
         self._settled = Hits(np.full(shape, NO_ROW), np.full(shape, -np.inf))
-        self._waiting: list[tuple[Ids, Ids, Float64]] = []
+        self._waiting: list[Contenders] = []
 
     def floors(self, queries: Ids) -> Float64:
         """(queries, metrics). Threads may read them at any time: a floor that is out of date is only too low."""
@@ -38,49 +39,61 @@ class Leaderboard:
     def admit(self, contenders: Contenders) -> None:
         if not len(contenders.ids):
             return
-        touched, places = _best_of_each(contenders.lists, np.argsort(-contenders.lows), self._k)
-        lows = np.where(places < 0, -np.inf, contenders.lows[places])
+        touched, lows = contenders.best_lows(self._k)
         assured = np.sort(np.hstack([self._assured[touched], lows]))[:, -self._k :]
         self._assured[touched], self._floors[touched] = assured, slightly_below(assured[:, 0])
 
-        self._waiting.append((contenders.lists, contenders.ids, contenders.highs))
+        self._waiting.append(contenders)
         room = self._assured.size + _SPARE_ROOM
-        if sum(len(ids) for _, ids, _ in self._waiting) > 3 * room and self._prune() > 2 * room:
-            self._settle()  # So many tie that bounds cannot part them.
+        if sum(len(part.ids) for part in self._waiting) > 2 * room:
+            self._waiting = [self._survivors()]
+            if len(self._waiting[0].ids) > 1.5 * room:
+                self._settle(
+                    self._waiting.pop(), only_close=False
+                )  # So many tie that bounds cannot part them.
 
-    def hits(self) -> list[Hits]:
-        """(queries, k) for each metric."""
-        if self._waiting and self._prune():
-            self._settle()
+    def hits(self, *, order_only: bool = False) -> list[Hits]:
+        """(queries, k) for each metric. With `order_only`, a key is exact only where the order hangs on it."""
+        if self._waiting:
+            self._settle(
+                self._survivors(), only_close=order_only and (self._settled.ids[:, 0] == NO_ROW).all()
+            )
         step = len(self._metrics)
         return [
             Hits(self._settled.ids[index::step], self._settled.keys[index::step]) for index in range(step)
         ]
 
-    def _prune(self) -> int:
+    def _survivors(self) -> Contenders:
         kept = []
         while self._waiting:
-            lists, ids, highs = self._waiting.pop()
-            stays = highs >= self._floors[lists]
-            kept.append((lists[stays], ids[stays], highs[stays]))
-        lists, ids, highs = map(np.concatenate, zip(*kept, strict=True))
-        self._waiting = [(lists, ids, highs)]
-        return len(ids)
+            part = self._waiting.pop()
+            kept.append(part.where(part.highs >= self._floors[part.lists]))
+        return Contenders.joined(kept)
 
-    def _settle(self) -> None:
-        lists, ids, _ = self._waiting.pop()
-        order = np.argsort(lists)
-        batches = [order[span] for span in spans(len(order), _FETCHED_AT_ONCE)]
-        for touched, new in in_parallel(lambda batch: self._score(lists[batch], ids[batch]), batches):
-            merged = Hits(
-                *(np.hstack([old[touched], fresh]) for old, fresh in zip(self._settled, new, strict=True))
-            )
-            best = np.lexsort((merged.ids, -merged.keys))[:, : self._k]
-            self._settled.ids[touched] = np.take_along_axis(merged.ids, best, 1)
-            self._settled.keys[touched] = np.take_along_axis(merged.keys, best, 1)
+    def _settle(self, contenders: Contenders, *, only_close: bool) -> None:
+        order = np.argsort(contenders.lists)
+        cuts = np.unique(np.searchsorted(ordered := contenders.lists[order], ordered[::_SETTLED_AT_ONCE]))
+        batches = np.split(order, cuts[1:]) if len(order) else []  # Each holds whole lists.
+        for touched, best in in_parallel(
+            lambda batch: self._decide(contenders.where(batch), only_close), batches
+        ):
+            self._settled.ids[touched], self._settled.keys[touched] = best
 
-    def _score(self, lists: Ids, ids: Ids) -> tuple[Ids, Hits]:
-        """Exact keys, and the best k of them for each list."""
+    def _decide(self, contenders: Contenders, only_close: bool) -> tuple[Ids, Hits]:
+        """These lists' best k, from their contenders and from what was settled before."""
+        lists, ids, _, highs = contenders
+        keys = highs.copy()
+        scored = contenders.too_close_to_call() if only_close else np.arange(len(ids))
+        for span in spans(len(scored), _FETCHED_AT_ONCE):
+            keys[scored[span]] = self._exact_keys(lists[scored[span]], ids[scored[span]])
+
+        touched, places = best_of_each(lists, np.lexsort((ids, -keys)), self._k)
+        ids = np.hstack([self._settled.ids[touched], np.where(places < 0, NO_ROW, ids[places])])
+        keys = np.hstack([self._settled.keys[touched], np.where(places < 0, -np.inf, keys[places])])
+        best = np.lexsort((ids, -keys))[:, : self._k]
+        return touched, Hits(np.take_along_axis(ids, best, 1), np.take_along_axis(keys, best, 1))
+
+    def _exact_keys(self, lists: Ids, ids: Ids) -> Float64:
         queries, which = np.divmod(lists, len(self._metrics))
         (row_ids, row_of), (numbers, point_of) = (np.unique(a, return_inverse=True) for a in (ids, queries))
         rows, points = self._rows(row_ids), self._points(numbers).astype(np.float64)
@@ -89,18 +102,4 @@ class Leaderboard:
             (own,) = np.nonzero(which == index)
             for span in spans(len(own), max(1, _VALUES_SCORED_AT_ONCE // rows.shape[1])):
                 keys[own[span]] = metric.keys(rows[row_of[own[span]]], points[point_of[own[span]]])
-        touched, places = _best_of_each(lists, np.lexsort((ids, -keys)), self._k)
-        return touched, Hits(
-            np.where(places < 0, NO_ROW, ids[places]), np.where(places < 0, -np.inf, keys[places])
-        )
-
-
-def _best_of_each(lists: Ids, order: Ids, k: int) -> tuple[Ids, Ids]:
-    """The lists that occur, and the places (lists, up to k) of each one's first entries in `order`, or −1."""
-    count = len(order)
-    sorted_lists, ranks = np.divmod(np.sort(lists[order] * count + np.arange(count)), count)
-    starts = np.flatnonzero(np.diff(sorted_lists, prepend=-1))
-    sizes = np.diff(starts, append=count)
-    steps = np.arange(min(k, sizes.max()))
-    places = order[ranks].take(starts[:, None] + steps, mode="clip")
-    return sorted_lists[starts], np.where(steps < sizes[:, None], places, -1)
+        return keys

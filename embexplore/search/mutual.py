@@ -10,8 +10,9 @@ from embexplore.feedback import progress
 from embexplore.metrics import Metric
 from embexplore.parallel import in_parallel, spans
 from embexplore.rows import Rows
+from embexplore.search.contenders import Contenders
 from embexplore.search.hits import Hits
-from embexplore.search.sieve import Contenders, Layout, SortedBlock
+from embexplore.search.sieve import Layout, SortedBlock
 from embexplore.search.tiles import BLOCK_ROWS, TILE_QUERIES, BatchSearch, even_spans
 
 

@@ -12,7 +12,8 @@ from embexplore.arrays import Float32, Float64, Floats, Ids
 from embexplore.metrics import directions_of, inverse_of
 from embexplore.parallel import spans
 from embexplore.rows import cosine_margin
-from embexplore.search.sieve import Contenders, SortedBlock, Tile, block_lengths, tile_buffer
+from embexplore.search.contenders import Contenders
+from embexplore.search.sieve import SortedBlock, Tile, block_lengths, tile_buffer
 from embexplore.search.tiles import TILE_QUERIES, TileSearch
 
 # Below this width, multiplying afresh is cheaper than adding and rescaling a tile.

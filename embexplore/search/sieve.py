@@ -14,6 +14,7 @@ import numpy as np
 from embexplore.arrays import Float64, Floats, Ids, Mask
 from embexplore.metrics import Metric, inverse_of, lengths_of
 from embexplore.parallel import spans
+from embexplore.search.contenders import Contenders
 from embexplore.search.hits import NO_ROW, slightly_below
 
 FloatType = type[np.floating[Any]]
@@ -105,19 +106,6 @@ class Tile(NamedTuple):
     scale: Float64 | float = 1.0
 
 
-class Contenders(NamedTuple):
-    """Rows that may enter a list. A list's number is query × metrics + metric."""
-
-    lists: Ids
-    ids: Ids
-    lows: Float64  # The key lies between these two.
-    highs: Float64
-
-    @classmethod
-    def joined(cls, parts: Sequence[tuple[Ids, Ids, Floats, Floats]]) -> "Contenders":
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
-
-
 def sift(tile: Tile, metrics: Sequence[Metric], floors: Float64, lengths: Float64, k: int) -> Contenders:
     """The entries that may reach `floors` (queries, metrics). `lengths` are the queries'."""
     layout, margin, scale = tile.layout, tile.margin, np.broadcast_to(tile.scale, lengths.shape)
@@ -162,7 +150,9 @@ def sift(tile: Tile, metrics: Sequence[Metric], floors: Float64, lengths: Float6
         parts.append(
             (queries[kept] * len(metrics) + index, layout.ids.take(entries[kept]), lows, highs[kept])
         )
-    return Contenders.joined(parts)
+    contenders = Contenders.joined(parts)
+    # Wide bands give low floors, but by now each row's own length is known.
+    return contenders.thinned(k) if len(contenders.ids) > 2 * k * floors.size else contenders
 
 
 def _floor(metric: Metric, low: Float64, short: Float64, long: Float64, lengths: Float64, k: int) -> Floats:

@@ -9,9 +9,10 @@ from embexplore.feedback import progress
 from embexplore.metrics import Metric, directions_of, lengths_of
 from embexplore.parallel import in_parallel, spans, worker_count
 from embexplore.rows import Rows, cosine_margin
+from embexplore.search.contenders import Contenders
 from embexplore.search.hits import NO_ROW, Hits
 from embexplore.search.leaderboard import Fetch, Leaderboard
-from embexplore.search.sieve import Contenders, FloatType, SortedBlock, Tile, sift, tile_buffer
+from embexplore.search.sieve import FloatType, SortedBlock, Tile, sift, tile_buffer
 
 BLOCK_ROWS = 8192
 TILE_QUERIES = 256
@@ -37,7 +38,7 @@ class BatchSearch:
         floors[queries == NO_ROW] = np.inf
         floors[np.flatnonzero(lengths == 0)[:, None], self._need_direction] = np.inf
         found = sift(tile, self._metrics, floors, lengths, self.k)
-        if len(found.ids) > floors.size * (256 + 8 * self.k):
+        if len(found.ids) > floors.size * (64 + 2 * self.k):
             self.dtype = np.float64  # float32 cannot tell these rows apart, as happens far from the origin.
         columns, which = np.divmod(found.lists, len(self._metrics))
         return found._replace(lists=queries[columns] * len(self._metrics) + which)
@@ -79,7 +80,11 @@ class TileSearch(BatchSearch):
 
 
 def run_searches(
-    rows: Rows, searches: Sequence[TileSearch], scan: Callable[[Float32, Ids], Sequence[Contenders]]
+    rows: Rows,
+    searches: Sequence[TileSearch],
+    scan: Callable[[Float32, Ids], Sequence[Contenders]],
+    *,
+    order_only: bool = False,
 ) -> list[list[Hits]]:
     """Take several searches through `rows` in one pass. `scan` gives each one's contenders in a block."""
     blocks = even_spans(rows, BLOCK_ROWS)
@@ -88,7 +93,7 @@ def run_searches(
             for search, contenders in zip(searches, found, strict=True):
                 search.board.admit(contenders)
             advance(1)
-        return [search.board.hits() for search in searches]
+        return [search.board.hits(order_only=order_only) for search in searches]
 
 
 def even_spans(rows: Rows, largest: int) -> list[slice]:

@@ -1,11 +1,13 @@
 """Which reductions a study runs, grouped so that those of one fit share a pass."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from numbers import Integral
 from typing import Any, NamedTuple
 
 from embexplore.checks import check_dims, one_of
 from embexplore.errors import OptionError
+from embexplore.feedback import progress
 from embexplore.projection import Projection, check_rescale
 from embexplore.reduction import METHODS, projected_rows
 from embexplore.rows import Rows
@@ -76,30 +78,33 @@ class Plan:
         )
         self._families["pca"][1][len(narrower) :] = [Setting("pca", self._space.dims, control=CENTRING)]
 
-    def __len__(self) -> int:
-        return sum(
-            RANDOM_SEEDS if name == "random" else 1 if isinstance(method, str) else len(settings)
-            for name, (method, settings) in self._families.items()
-        )
+    def run(self, observe: Callable[[Trial], None]) -> None:
+        groups = [self._trials(method, settings) for method, settings in self._families.values()]
+        with progress("Studying", len(groups)) as advance_methods:
+            for group in groups:
+                with progress("Studying", len(group)) as advance:
+                    for make_trial in group:
+                        observe(make_trial())
+                        advance(1)
+                advance_methods(1)
 
-    def __iter__(self) -> Iterator[Trial]:
-        rows = self._space.rows
-        for name, (method, settings) in self._families.items():
-            if not isinstance(method, str):
-                for setting in settings:
-                    after = self._space.reduce(
-                        setting.dims, method, seed=self._seed, rescale=setting.rescale
-                    ).rows
-                    yield Trial([setting], [after], Sweep(after))
-                continue
-            parts = RANDOM_SEEDS if name == "random" else 1
-            for part in range(parts):
-                seed = (self._seed + part) % 2**32
-                members = [
-                    projected_rows(rows, s.dims, method, seed=seed, rescale=s.rescale) for s in settings
-                ]
-                sweep = Sweep(rows, [member.projection for member in members])
-                # Where most columns are multiplied anyway, the rest cost less than a search of the original.
-                nearly_full = name == "svd" and 2 * max(s.dims for s in settings) >= rows.dims
-                rotation = projected_rows(rows, rows.dims, "svd").projection if nearly_full else None
-                yield Trial(settings, members, sweep, part, parts, rotation)
+    def _trials(self, method: Any, settings: list[Setting]) -> list[Callable[[], Trial]]:
+        """A transformer's output is a whole matrix, so each is made only when its turn comes."""
+        if not isinstance(method, str):
+            return [partial(self._transformed, method, setting) for setting in settings]
+        parts = RANDOM_SEEDS if method == "random" else 1
+        self._space.reduce(settings[0].dims, method)  # Fit now, under a progress bar of its own.
+        return [partial(self._projected, method, settings, part, parts) for part in range(parts)]
+
+    def _transformed(self, transformer: Any, setting: Setting) -> Trial:
+        after = self._space.reduce(setting.dims, transformer, seed=self._seed, rescale=setting.rescale).rows
+        return Trial([setting], [after], Sweep(after))
+
+    def _projected(self, method: str, settings: list[Setting], part: int, parts: int) -> Trial:
+        rows, seed = self._space.rows, (self._seed + part) % 2**32
+        members = [projected_rows(rows, s.dims, method, seed=seed, rescale=s.rescale) for s in settings]
+        sweep = Sweep(rows, [member.projection for member in members])
+        # Where most columns are multiplied anyway, the rest cost less than a search of the original.
+        nearly_full = method == "svd" and 2 * max(s.dims for s in settings) >= rows.dims
+        rotation = projected_rows(rows, rows.dims, "svd").projection if nearly_full else None
+        return Trial(settings, members, sweep, part, parts, rotation)

@@ -15,7 +15,7 @@ from embexplore.search.hits import NO_ROW, Hits
 from embexplore.search.nested import NestedSearches
 from embexplore.search.tiles import TileSearch, run_searches
 
-_VALUES_AT_ONCE = 2**23
+_VALUES_AT_ONCE = 2**24
 
 
 class Sweep:
@@ -43,7 +43,7 @@ class Sweep:
 
     def neighbors(self, ids: Ids, depth: int) -> Iterator[tuple[slice, list[Ids]]]:
         """For each batch of `ids`, and each space in it: neighbours (metric, word, depth) by cosine and distance."""
-        values_each = self._rows.source_dims + sum(p.dims for p in self._projections) + 8 * depth * len(self)
+        values_each = self._rows.source_dims + sum(p.dims for p in self._projections) + 20 * depth * len(self)
         batches = spans(len(ids), max(1, _VALUES_AT_ONCE // values_each))
         with progress("Searching", len(batches)) as advance:
             for batch in batches:
@@ -67,7 +67,10 @@ class Sweep:
         widths = [points.shape[1] if self._dtype == "float32" else 0 for points in spaces]
         nested = NestedSearches(searches, widths, coordinates)
         return run_searches(
-            self._rows, searches, lambda block, block_ids: nested.scan(*self._views(block), block_ids)
+            self._rows,
+            searches,
+            lambda block, block_ids: nested.scan(*self._views(block), block_ids),
+            order_only=True,
         )
 
     def _only_vectors(self, ids: Ids) -> Float32:

@@ -45,10 +45,13 @@ def _headline(rows: Sequence[StudyRow]) -> str:
         winner, loser = ("Angles", "distances") if angles else ("Distances", "angles")
         return f"{winner} survive better than {loser} here."
     if angles and distances:
-        return (
-            f"It depends on the reduction: of {len(rows)} settings, angles survive better in {angles}, "
-            f"distances in {distances}, and neither in {len(rows) - angles - distances}."
-        )
+        ties = len(rows) - angles - distances
+        counts = [
+            f"angles survive better in {angles}",
+            f"distances in {distances}",
+            *[f"neither in {ties}"] * bool(ties),
+        ]
+        return f"It depends on the reduction: of {len(rows)} settings, {listing(counts)}."
     winner, loser = ("Angles", "distances") if angles else ("Distances", "angles")
     return f"{winner} survive better than {loser} in {angles or distances} of {len(rows)} settings, and worse in none."
 
