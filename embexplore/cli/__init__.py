@@ -93,7 +93,8 @@ def cli() -> None:
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            if not stream.isatty():  # Files and pipes get the same bytes on every system.
+            # Files and pipes get the same bytes on every system. ASCII means that no locale is set.
+            if not stream.isatty() or stream.encoding == "ascii":
                 stream.reconfigure(encoding="utf-8", newline="\n")
             stream.reconfigure(errors="backslashreplace")
     # Hunting for cycles, during the imports and again at exit, would take a tenth of a lookup's time.
