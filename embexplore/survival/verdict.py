@@ -147,7 +147,7 @@ def _shortening_sentence(study: Study) -> str:
     share = 1 - left / lead
     amount = "all" if share >= 0.995 else "none" if share < 0.005 else f"{share:.0%}"
     if amount == "none":
-        cause = "Why: not because svd shortens words unevenly."
+        cause = "Why: svd shortens each word by a different factor, but that is not the cause here."
     return (
         f"{cause} Giving words their lengths back takes cosine's mean lead from {lead:.1f} to {left:.1f} points, "
         f"so that explains {amount} of it."
