@@ -29,6 +29,10 @@ class Pairing:
         return self.before.model is self.after.model
 
     @property
+    def times(self) -> tuple[str, str]:
+        return ("before", "after") if self.is_reduction else ("in the first", "in the second")
+
+    @property
     def headings(self) -> tuple[str, str]:
         if self.is_reduction:
             return f"Before: {self.before.title}", f"After: {self.after.title}"

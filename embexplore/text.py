@@ -41,6 +41,11 @@ def listing(items: Sequence[str], conjunction: str = "and") -> str:
     return f"{', '.join(items[:-1])} {conjunction} {items[-1]}"
 
 
+def some(names: Sequence[str], most: int) -> str:
+    """``a, b and 3 more``."""
+    return listing([*names[:most], *([f"{len(names) - most:,} more"] if len(names) > most else [])])
+
+
 def counted(count: int, noun: str) -> str:
     """``1 word``, ``2,000 words``."""
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -46,7 +46,7 @@ class Comparison(Result):
     @property
     def kept(self) -> dict[str, float]:
         """For each metric, the share of its neighbours before that are still its neighbours after."""
-        return {m.name: 1 - len(self.lost(m)) / len(self.original.by(m)) for m in RIVALS}
+        return {m.name: self.kept_count(m) / len(self.original.by(m)) for m in RIVALS}
 
     @property
     def agreement(self) -> dict[str, float]:
@@ -56,6 +56,9 @@ class Comparison(Result):
     @property
     def explanation(self) -> str:
         return " ".join(explain(self))
+
+    def kept_count(self, metric: Metric) -> int:
+        return len(self.original.by(metric)) - len(self.lost(metric))
 
     def lost(self, metric: Metric) -> list[int]:
         after = set(self.reduced.by(metric).ids)

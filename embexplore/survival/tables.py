@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from embexplore.display.blocks import Block, Layouts, Line, Span, Table, footnote, heading
 from embexplore.survival.plan import RANDOM_SEEDS, SHORTENING
-from embexplore.survival.statistics import Contest
+from embexplore.survival.statistics import DESTROYED_BELOW, SMALLEST_WIN, Contest
+from embexplore.text import counted
 
 if TYPE_CHECKING:
     from embexplore.survival.results import Study, StudyRow
@@ -48,7 +49,7 @@ def study_tables(study: Study) -> list[Block]:
 def _table(study: Study, sections: Sequence[Section]) -> Table:
     rows: list[list[Line]] = []
     for results in study.by_method.values():
-        rows.append([Span(_method_title(study, results[0]), "strong")])
+        rows.append([Span(method_title(study, results[0]), "strong")])
         rows += [
             [f"{row.dims}", *(cell for _, _, cells in sections for cell in cells(row))] for row in results
         ]
@@ -58,9 +59,9 @@ def _table(study: Study, sections: Sequence[Section]) -> Table:
     return Table(headers, rows, align, [groups] if any(title for title, _, _ in sections) else [])
 
 
-def _method_title(study: Study, row: StudyRow) -> str:
+def method_title(study: Study, row: StudyRow) -> str:
     if row.control == SHORTENING:
-        return "svd, with the original lengths restored (a control)"
+        return "svd, lengths restored (a control)"
     notes = [f"{RANDOM_SEEDS} seeds"] * (row.method == "random") + [f"{row.rescale} lengths"] * bool(
         row.rescale
     )
@@ -105,16 +106,24 @@ def _series_table(study: Study, name: str, labels: list[str]) -> Table:
     return _table(study, [("", labels, cells)])
 
 
-def _key(study: Study) -> str:
+def queries_text(study: Study) -> str:
     count = f"{len(study.query_words):,}"
-    queries = {
-        "random": f"{count} random words (seed {study.seed})",
-        "all": f"all {count} words",
-        "listed": f"the {count} listed words (the intervals treat them as a random draw)",
-    }[study.sampling]
-    stay = "stay there" if study.within == study.k else f"stay among its {study.within:,} nearest"
+    queries = {"random": f"{count} random words (seed {study.seed})", "all": "every word"}
     return (
-        f"Neighbours kept: the share of a word's {study.k:,} nearest that {stay}, for {queries} against all "
-        f"{study.words:,} ({study.name}, {study.dims:,} dimensions). Pair correlation: Spearman's, before against "
-        "after; len is what distance gets from word lengths alone. ± is a 95% interval."
+        f"{queries.get(study.sampling, f'{count} listed words')} against all {study.words:,} "
+        f"({study.name}, {counted(study.dims, 'dimension')})"
+    )
+
+
+def kept_text(study: Study) -> str:
+    stay = "stay there" if study.within == study.k else f"stay among its {study.within:,} nearest"
+    return f"Neighbours kept is the share of a word's {study.k:,} nearest that {stay}."
+
+
+def _key(study: Study) -> str:
+    drawn = ", which treats the listed words as a random draw" if study.sampling == "listed" else ""
+    return (
+        f"Measured on {queries_text(study)}. {kept_text(study)} Pair correlation is Spearman's, before against "
+        f"after; len is what distance gets from word lengths alone. ± is a 95% interval{drawn}. A winner needs a "
+        f"clear lead of {100 * SMALLEST_WIN:g} points (or {SMALLEST_WIN}), and {DESTROYED_BELOW:.0%} of neighbours kept."
     )
