@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from embexplore.errors import EmbexploreError, FileError, OptionError, QueryError, UnknownWordError
 
 if TYPE_CHECKING:
-    from embexplore import plots
+    from embexplore import plots, report
     from embexplore.analysis.compare import compare
     from embexplore.analysis.evaluate import evaluate
     from embexplore.analysis.odd import odd
@@ -30,6 +30,7 @@ __all__ = [
     "odd",
     "pair",
     "plots",
+    "report",
     "shrink",
     "study",
 ]
@@ -49,8 +50,10 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name == "plots":
-        return import_module(f"{__name__}.plots")
+    if name in ("plots", "report"):
+        return import_module(f"{__name__}.{name}")
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,6 +1,7 @@
 """Finds the row that a typed word means, or explains why there is none."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -33,12 +34,12 @@ def match(vocabulary: Vocabulary, subwords: Subwords | None, text: str) -> Match
     return None
 
 
-def find(vocabulary: Vocabulary, subwords: Subwords | None, text: str) -> int | None:
+def find(vocabulary: Vocabulary, subwords: Subwords | None, text: str, source: str) -> int | None:
     """The row of `text`, or None if subwords stand in for it. Gives a notice for all but a plain match."""
     found = match(vocabulary, subwords, text)
     if found is None:
         raise UnknownWordError(
-            f"{quote(text)} is not among the {len(vocabulary):,} words: {_remedy(vocabulary, text)}"
+            f"{quote(text)} is not among the {len(vocabulary):,} words ({source}): {_remedy(vocabulary, text)}"
         )
     if found.row is None:
         notice(f"{quote(text)} is not in the vocabulary: its vector is built from its subwords.")
@@ -70,26 +71,41 @@ def rows_of(vocabulary: Vocabulary, words: Iterable[str], *, option: str) -> Ids
 
 
 def _remedy(vocabulary: Vocabulary, text: str) -> str:
-    parts = re.split(r"(?<=\w)[+*-](?=\w)", text)
+    parts = re.split(r"(?<=\w) ?[+*-] ?(?=\w)", text)
     if len(parts) > 1 and all(part in vocabulary for part in parts):
         return "for arithmetic, put spaces around +, - and *."
-    if suggestions := _suggest(vocabulary, text):
+    suggestions = _suggest(vocabulary, text)
+    is_several = " " in text and all(part in vocabulary for part in text.split(" "))
+    if is_several and not any(_plain(key) == fold(text) for key in suggestions):
+        return "ask about one word, join words with + or -, or measure two with pair."
+    if suggestions:
         return f"did you mean {listing([quote(word) for word in suggestions], 'or')}?"
     return "check its spelling, or load more words or another model."
 
 
+def _plain(key: str) -> str:
+    return re.sub("_|::", " ", fold(re.sub(_DECORATION, "", key)))
+
+
 def _suggest(vocabulary: Vocabulary, text: str) -> list[str]:
     from rapidfuzz import process
-    from rapidfuzz.distance import OSA
+    from rapidfuzz.distance import OSA, JaroWinkler
 
     keys = [key for key, _ in vocabulary.items()]
     wanted = fold(text)
     stem = wanted.partition(" ")[0]
-    decorated = [
+    decorated = [key for key in keys if stem in key.lower() and _plain(key) == wanted]
+    bare = _without_accents(wanted)
+    accented = [
         key
         for key in keys
-        if stem in key.lower() and re.sub("_|::", " ", fold(re.sub(_DECORATION, "", key))) == wanted
+        if len(key) == len(text) and (key if key.isascii() else _without_accents(key)).lower() == bare
     ]
     edits = 1 if len(text) < 5 else 2
-    close = process.extract(text, keys, scorer=OSA.distance, score_cutoff=edits, limit=_MOST_SUGGESTIONS)
-    return list(dict.fromkeys([*decorated, *(key for key, _, _ in close)]))[:_MOST_SUGGESTIONS]
+    close = process.extract(text, keys, scorer=OSA.distance, score_cutoff=edits, limit=None)
+    close.sort(key=lambda found: (found[1], -JaroWinkler.similarity(text, found[0])))
+    return list(dict.fromkeys([*decorated, *accented, *(key for key, _, _ in close)]))[:_MOST_SUGGESTIONS]
+
+
+def _without_accents(text: str) -> str:
+    return "".join(char for char in unicodedata.normalize("NFD", text) if not unicodedata.combining(char))

@@ -70,6 +70,10 @@ class Metric(ABC):
     def __repr__(self) -> str:
         return self.name
 
+    def __reduce__(self) -> str:
+        """There is one of each, and a copy must be that one."""
+        return self.name.upper()
+
 
 class _Cosine(Metric):
     name = title = "cosine"

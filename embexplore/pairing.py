@@ -1,7 +1,6 @@
 """Two spaces whose rows stand for the same words: what every analysis compares."""
 
 from dataclasses import dataclass
-from itertools import chain, compress
 from numbers import Integral
 
 import numpy as np
@@ -87,24 +86,25 @@ def pair_up(first: Space, second: "Space | Pairing") -> Pairing:
 
 def _shared_rows(first: Vocabulary, second: Vocabulary) -> tuple[Ids, Ids, Vocabulary]:
     """Rows matched one to one by any key, in the first's order, under the keys that find them in both."""
-    if not (first.alias_count or second.alias_count) and first == second:
-        return np.arange(len(first)), np.arange(len(first)), first
-    in_second = {key: (row, index >= len(second)) for index, (key, row) in enumerate(second.items())}
-    by_aliases: list[list[tuple[str, int, int]]] = [[], [], []]  # A key may be an alias in none, one or both.
-    for index, (key, row) in enumerate(first.items()):
-        if (found := in_second.get(key)) is not None:
-            by_aliases[(index >= len(first)) + found[1]].append((key, row, found[0]))
+    keys, partner_keys = first.shared_keys(second)
+    rows, partner_rows = first.rows_of_keys(keys), second.rows_of_keys(partner_keys)
+    alias_counts = (keys >= len(first)).astype(np.int8) + (partner_keys >= len(second))
+    own = alias_counts == 0
+    names, partners, taken = np.arange(len(first)), np.full(len(first), -1), np.zeros(len(second), np.bool_)
+    partners[rows[own]], taken[partner_rows[own]] = partner_rows[own], True
 
-    names, partners, taken = [""] * len(first), [-1] * len(first), bytearray(len(second))
-    aliases = {}
-    for key, row, partner in chain.from_iterable(by_aliases):
-        if partners[row] == partner:
-            aliases[key] = row
-        elif partners[row] < 0 and not taken[partner]:
+    rest = np.argsort(alias_counts, kind="stable")[np.count_nonzero(own) :]
+    for key, row, partner in zip(
+        keys[rest].tolist(), rows[rest].tolist(), partner_rows[rest].tolist(), strict=True
+    ):
+        if partners[row] < 0 and not taken[partner]:
             names[row], partners[row], taken[partner] = key, partner, True
 
-    is_shared = np.array(partners) >= 0
-    places = (np.cumsum(is_shared) - 1).tolist()
-    words = list(compress(names, is_shared.tolist()))
-    vocabulary = Vocabulary.of(words, {key: places[row] for key, row in aliases.items()})
-    return np.flatnonzero(is_shared), np.array(partners, np.int64)[is_shared], vocabulary
+    (shared,) = np.nonzero(partners >= 0)
+    if len(shared) == len(first) and not first.alias_count:
+        return shared, partners, first
+    is_alias = (partners[rows] == partner_rows) & (names[rows] != keys)
+    aliases = dict(
+        zip(first.take(keys[is_alias]), np.searchsorted(shared, rows[is_alias]).tolist(), strict=True)
+    )
+    return shared, partners[shared], Vocabulary.of(first.take(names[shared]), aliases)

@@ -15,6 +15,7 @@ from embexplore.store import Store
 
 PointMap = Callable[[Floats], Float64]
 RESCALINGS = ("original", "unit")
+_NOISE = 1e-12
 
 
 def check_rescale(rescale: str | None) -> None:
@@ -40,11 +41,12 @@ class Projection:
         if self.axes is None:
             return self._centred(points)
         if points.ndim == 1:
-            return self._centred(points) @ self.axes
+            return self.coordinates(points[None]).ravel()
         # In parts, so that the float64 copy stays in the processor's cache.
         coordinates = np.empty((len(points), self.dims))
         for part in spans(len(points), 512):
-            np.matmul(self._centred(points[part]), self.axes, out=coordinates[part])
+            centred = self._centred(points[part])
+            _clear_noise(np.matmul(centred, self.axes, out=coordinates[part]), lengths_of(centred))
         return coordinates
 
     def _centred(self, points: Floats) -> Float64:
@@ -66,6 +68,13 @@ class Projection:
         if self.axes is None:
             return np.pad(directions, ((0, 0), (0, source_dims - self.dims)))
         return directions @ self.axes.T * self.scale
+
+
+def _clear_noise(coordinates: Float64, lengths: Float64) -> None:
+    """Past the data's rank there is only rounding, which differs from block to block and would part twins."""
+    limits = lengths[:, None] * _NOISE
+    if (np.abs(coordinates[:, -1:]) < limits).any():
+        coordinates[np.abs(coordinates) < limits] = 0.0
 
 
 class ProjectedRows(Rows):

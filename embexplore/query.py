@@ -13,7 +13,7 @@ from embexplore.arrays import Float64, Floats, Ids
 from embexplore.checks import whole_number
 from embexplore.errors import QueryError
 from embexplore.expression import parse_expression
-from embexplore.lookup import find
+from embexplore.lookup import find, match
 from embexplore.metrics import Metric, directions_of, lengths_of
 from embexplore.search.hits import NO_ROW
 from embexplore.text import counted, quote
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 QueryLike: TypeAlias = "str | int | Sequence[float] | Floats | Query"
 
 _CANCELLED = 1e-12
+_SHORTEST_WITH_ANGLE = 1e-100  # Far below any float32, and far above where float64 squares underflow.
 
 
 class Term(NamedTuple):
@@ -65,13 +66,26 @@ def resolve(space: Space, query: QueryLike) -> Query:
             raise QueryError(
                 "The query is empty: give a word, or an expression such as 'king - man + woman'."
             )
-        terms = [(1.0, query)] if query in space.vocabulary else parse_expression(query)
+        terms = _terms_of(space, query)
         return Query(
-            query, tuple(Term(w, word, find(space.vocabulary, space.subwords, word)) for w, word in terms)
+            query,
+            tuple(
+                Term(w, word, find(space.vocabulary, space.subwords, word, space.name)) for w, word in terms
+            ),
         )
     if isinstance(query, Integral):
         return row_queries(space, np.array([whole_number("row", query, 0, len(space) - 1)]))[0]
     return _vector_query(space, query)
+
+
+def _terms_of(space: Space, text: str) -> list[tuple[float, str]]:
+    return [(1.0, text)] if text in space.vocabulary else parse_expression(text)
+
+
+def unknown_words(space: Space, text: str) -> list[str]:
+    return [
+        word for _, word in _terms_of(space, text) if match(space.vocabulary, space.subwords, word) is None
+    ]
 
 
 def row_queries(space: Space, ids: Ids) -> list[Query]:
@@ -101,7 +115,8 @@ def _vector_query(space: Space, values: object) -> Query:
     if len(vector) != space.origin.dims:
         raise QueryError(
             f"The vector has {counted(len(vector), 'number')}: give {space.origin.dims}, "
-            "one for each dimension of the original space."
+            "one for each dimension of the original space"
+            + (", which is then reduced like a word." if space.origin is not space else ".")
         )
     if not (fits := np.abs(vector) <= np.finfo(np.float32).max).all():
         raise QueryError(f"The vector holds {vector[~fits][0]}: give finite numbers that fit float32.")
@@ -164,7 +179,9 @@ def _sums(space: Space, queries: Sequence[Query], *, of_directions: bool) -> Flo
 
 def require_directions(space: Space, queries: Sequence[Query], points: Floats) -> None:
     """Refuse a query that has no angle, or that has a word without one."""
-    labels = [queries[index].label for index in np.flatnonzero(~points.any(axis=1)).tolist()]
+    labels = [
+        queries[index].label for index in np.flatnonzero(lengths_of(points) < _SHORTEST_WITH_ANGLE).tolist()
+    ]
     if terms := [term for query in queries if query.is_expression for term in query.terms]:
         labels += [terms[index].word for index in np.flatnonzero(~term_vectors(space, terms).any(axis=1))]
     if labels:

@@ -25,19 +25,20 @@ class Reduction:
     method: str
     before: Rows
     after: Rows
+    unscaled: Rows  # `after` without its rescaling, which would hide what the reduction itself kept.
     projection: Projection | None = None  # None for a scikit-learn transformer
     rescale: str | None = None
 
     @property
     def variance_kept(self) -> float:
         """Total variance about the mean, after over before."""
-        return self.after.variance / self.before.variance if self.before.variance else 1.0
+        return self.unscaled.variance / self.before.variance if self.before.variance else 1.0
 
     @property
     def length_kept(self) -> float:
         """A word's length after over its length before, averaged over the words that have one."""
         measurable = self.before.count - len(self.before.zero_ids)
-        total = float((self.after.lengths * self.before.inverse_lengths).sum())
+        total = float((self.unscaled.lengths * self.before.inverse_lengths).sum())
         return total / measurable if measurable else 1.0
 
     def __repr__(self) -> str:
@@ -57,11 +58,12 @@ def reduce_rows(
     if not isinstance(method, str):
         from embexplore.transformer import transform_rows
 
-        after, carry = transform_rows(rows, method, dims, seed=seed, rescale=rescale)
-        return Reduction(type(method).__name__, rows, after, rescale=rescale), carry
+        after, unscaled, carry = transform_rows(rows, method, dims, seed=seed, rescale=rescale)
+        return Reduction(type(method).__name__, rows, after, unscaled, rescale=rescale), carry
     dims = default_dims(rows.dims) if dims is None else dims
     projected = projected_rows(rows, dims, method, seed=seed, rescale=rescale)
-    return Reduction(method, rows, projected, projected.projection, rescale), projected.projection
+    unscaled = projected_rows(rows, dims, method, seed=seed) if rescale else projected
+    return Reduction(method, rows, projected, unscaled, projected.projection, rescale), projected.projection
 
 
 def projected_rows(

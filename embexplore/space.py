@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -110,7 +110,7 @@ class Space:
         cosmul: bool = False,
     ) -> Neighbors:
         """The `k` nearest words to a word, an expression, a row number, or a vector of the original space."""
-        (neighbors,) = self.near_many([query], k, metric=metric, among=among, cosmul=cosmul)
+        (neighbors,) = self.near_many([query], k, metric=[metric], among=among, cosmul=cosmul)
         return neighbors
 
     def near_many(
@@ -151,7 +151,7 @@ class Space:
         """The vectors as they are after being stored in "float16" or "int8"."""
         from embexplore.precision import RoundedRows
 
-        return self._derive(RoundedRows(self.rows, dtype), lambda points: points.astype(np.float64), dtype)
+        return self._derive(RoundedRows(self.rows, dtype), partial(np.asarray, dtype=np.float64), dtype)
 
     def prepared(self, *, center: bool = False, normalize: bool = False) -> Space:
         """A new original space: these vectors less their mean, and then at unit length."""
@@ -201,16 +201,15 @@ class Space:
         space.vocabulary, space.rows = self.vocabulary, rows
         space.parent, space._from_parent = self, from_parent
         space._changes = (*self._changes, change) if self.parent is not None else (change,)
-        space.subwords = _carried(self.subwords, from_parent) if self.subwords and from_parent else None
+        space.subwords = (
+            partial(_carried, self.subwords, from_parent) if self.subwords and from_parent else None
+        )
         return space
 
 
-def _carried(subwords: Subwords, from_parent: PointMap) -> Subwords:
-    def vector_of(word: str) -> Float32 | None:
-        vector = subwords(word)
-        return None if vector is None else from_parent(vector[None])[0].astype(np.float32)
-
-    return vector_of
+def _carried(subwords: Subwords, from_parent: PointMap, word: str) -> Float32 | None:
+    vector = subwords(word)
+    return None if vector is None else from_parent(vector[None])[0].astype(np.float32)
 
 
 def load(

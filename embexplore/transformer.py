@@ -1,5 +1,6 @@
 """Any scikit-learn transformer as a reduction."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,8 @@ from embexplore.store import Store
 
 def transform_rows(
     rows: Rows, transformer: Any, dims: int | None, *, seed: int, rescale: str | None
-) -> tuple[Rows, PointMap | None]:
-    """Fit a copy of `transformer`. One like t-SNE has no map for new points."""
+) -> tuple[Rows, Rows, PointMap | None]:
+    """A fitted copy's rows with and without rescaling, and its map for new points, which t-SNE lacks."""
     check_rescale(rescale)
     fitted = _configured_copy(
         transformer, None if dims is None else check_dims(dims, rows.dims), check_seed(seed)
@@ -31,14 +32,20 @@ def transform_rows(
         )
 
     rescaling = Projection(output.shape[1], rescale=rescale)
-    matrix = rescaling.finish(output, rows.matrix()).astype(np.float32, order="C")
+    after = _rows_of(rescaling.finish(output, rows.matrix()))
+    carry = partial(_carry, fitted, rescaling) if hasattr(fitted, "transform") else None
+    return after, _rows_of(output) if rescale else after, carry
+
+
+def _rows_of(values: Float64) -> Rows:
+    matrix = values.astype(np.float32, order="C")
     matrix.flags.writeable = False
+    return MatrixRows(matrix, Store())
 
-    def carry(points: Floats) -> Float64:
-        moved = fitted.transform(np.atleast_2d(points).astype(np.float64))
-        return rescaling.finish(np.asarray(moved, np.float64).reshape(*points.shape[:-1], -1), points)
 
-    return MatrixRows(matrix, Store()), carry if hasattr(fitted, "transform") else None
+def _carry(fitted: Any, rescaling: Projection, points: Floats) -> Float64:
+    moved = fitted.transform(np.atleast_2d(points).astype(np.float64))
+    return rescaling.finish(np.asarray(moved, np.float64).reshape(*points.shape[:-1], -1), points)
 
 
 def _configured_copy(transformer: Any, dims: int | None, seed: int) -> Any:

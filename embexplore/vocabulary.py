@@ -51,6 +51,9 @@ class Vocabulary(Sequence[str]):
             }
         )
 
+    def __reduce__(self) -> tuple[type["Vocabulary"], tuple[Mapping[str, NDArray[Any]]]]:
+        return type(self), (self.arrays,)
+
     def __len__(self) -> int:
         return self._size
 
@@ -99,12 +102,42 @@ class Vocabulary(Sequence[str]):
 
     def row_of(self, key: str) -> int | None:
         """The row of exactly this word or alias."""
+        index = self._index_of(key)
+        return (
+            None
+            if index is None
+            else index
+            if index < self._size
+            else int(self._alias_rows[index - self._size])
+        )
+
+    def rows_of_keys(self, indexes: Ids) -> Ids:
+        """Keys are numbered as `items` gives them."""
+        return np.append(np.arange(self._size), self._alias_rows)[indexes]
+
+    def shared_keys(self, other: "Vocabulary") -> tuple[Ids, Ids]:
+        """The numbers, here and in `other`, of the keys that both have, in this one's order."""
+        places = np.minimum(
+            other.arrays["hashes"].searchsorted(self.arrays["hashes"]), len(other.arrays["hashes"]) - 1
+        )
+        likely = other.arrays["hashes"][places] == self.arrays["hashes"]
+        found = np.full(len(likely), -1)
+        found[self.arrays["hash_order"][likely]] = other.arrays["hash_order"][places[likely]]
+        for part in np.array_split(np.flatnonzero(found >= 0), 1 + len(found) // 2**16):
+            for index, key, guess in zip(
+                part.tolist(), self.take(part), other.take(found[part]), strict=True
+            ):
+                if key != guess:  # Two keys with one hash.
+                    found[index] = -1 if (there := other._index_of(key)) is None else there
+        return np.flatnonzero(found >= 0), found[found >= 0]
+
+    def _index_of(self, key: str) -> int | None:
         hashes, wanted = self.arrays["hashes"], np.uint32(zlib.crc32(key.encode(*_UTF8)))
         position = int(hashes.searchsorted(wanted))
         while position < len(hashes) and hashes[position] == wanted:
             index = int(self.arrays["hash_order"][position])
             if self._key(index) == key:
-                return index if index < self._size else int(self._alias_rows[index - self._size])
+                return index
             position += 1
         return None
 

@@ -188,7 +188,10 @@ def test_models_are_listed_offline():
         ("reduce --keep 90", ["'90'", "50%"]),
         ("reduce --keep 0.9 --dims 3", ["--dims and --keep"]),
         ("reduce", ["-o FILE"]),
-        ("comprae w1", ["comprae"]),
+        ("comprae w1", ["comprae", "compare, near"]),
+        ("near w1 --top 3", ["--top", "use -k"]),
+        ("compare w1 --plot", ["compare --help"]),
+        ("study --per-word ./model.npz", ["model.npz", "being read"]),
     ],
 )
 def test_a_mistake_gets_one_line(command, mentions):
@@ -263,3 +266,16 @@ def test_a_pipe_gets_utf8_and_may_close_early():
         process.stdout.readline()
         process.stdout.close()
         assert b"Traceback" not in process.stderr.read()
+
+
+def test_a_query_file_is_answered_as_far_as_it_can_be():
+    result = run("near --query-file - --format json", input="w1\nnope\nw2\n")
+    assert [json.loads(line)["query"] for line in result.stdout.splitlines()] == ["w1", "w2"]
+    assert (result.exit_code, "'nope'" in result.stderr) == (1, True)
+
+
+def test_each_model_has_its_own_encoding(tmp_path):
+    for encoding in ("utf-8", "latin-1"):
+        (tmp_path / encoding).write_text("maçã 1 2\npão 2 1\n", encoding)
+    (record,) = as_json("pair maçã pão -m utf-8 --against latin-1 --against-encoding latin-1")
+    assert record["original"] == record["reduced"]

@@ -1,3 +1,6 @@
+import copy
+import pickle
+
 import numpy as np
 import pytest
 from reference import brute_force, space_of, wordlike_matrix, words
@@ -62,7 +65,7 @@ def test_the_table_marks_and_explains():
         "hidden",
         "0.00",
     ]
-    assert "(6° against 27°), but they are longer (9.0 against 1.1)" in " ".join(text.split())
+    assert "(6° against 27°), but it is longer (9.0 against 1.1)" in " ".join(text.split())
 
 
 def test_it_fits_80_columns_even_with_long_words():
@@ -151,7 +154,7 @@ def test_odd_agrees_with_gensim_and_with_the_centroid(space):
         assert result["cosine"].word == peer.doesnt_match(group)
         assert result["euclidean"].word == group[np.linalg.norm(rows - rows.mean(axis=0), axis=1).argmax()]
     with pytest.raises(ee.QueryError, match="at least 3"):
-        ee.odd(space, ["w1", "w2", "w1"])
+        ee.odd(space, ["w1", "w2", "W1"])
 
 
 def test_data_far_from_the_origin_is_not_called_equal_in_length():
@@ -165,3 +168,20 @@ def test_data_far_from_the_origin_is_not_called_equal_in_length():
 def test_equal_angles_are_called_a_tie():
     space = ee.Space(["q", "long", "close"], [[1], [9], [1.5]])
     assert "same angle" in ee.compare(space, space.reduce(1), "q", k=1).explanation
+
+
+def test_spaces_and_results_can_be_pickled(space):
+    small = space.reduce(4).rounded("int8")
+    comparison = ee.compare(space, small, "w1")
+    assert pickle.loads(pickle.dumps(small)).near("w1") == small.near("w1")
+    assert (
+        pickle.loads(pickle.dumps(comparison)).to_dict()
+        == copy.deepcopy(comparison).to_dict()
+        == comparison.to_dict()
+    )
+
+
+def test_the_explanation_follows_the_rescaling(space):
+    text = ee.compare(space, space.reduce(24, "pca", rescale="unit"), "w1").explanation
+    assert "set to length 1" in text
+    assert "but not distances" not in text

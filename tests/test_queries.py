@@ -32,6 +32,8 @@ def test_words_with_one_hash_stay_apart():
     vocabulary = Vocabulary.of(["plumless", "buckeroo"])
     assert len(set(vocabulary.arrays["hashes"].tolist())) == 1
     assert (vocabulary.row_of("plumless"), vocabulary.row_of("buckeroo")) == (0, 1)
+    for others, expected in [(["x", "buckeroo"], [[1], [1]]), (["buckeroo", "plumless"], [[0, 1], [1, 0]])]:
+        np.testing.assert_array_equal(vocabulary.shared_keys(Vocabulary.of(others)), expected)
 
 
 @pytest.mark.parametrize(
@@ -93,6 +95,9 @@ def test_subwords_build_a_flagged_point_in_every_space(space, caplog):
         ("queen", "'Ġqueen'"),
         ("new york", "'New_York'"),
         ("king-a+b", "spaces around"),
+        ("maca", "'maçã'"),
+        ("king -a +b", "spaces around"),
+        ("king Paris", "pair"),
         ("zzzzzz", "check its spelling"),
     ],
 )

@@ -84,6 +84,8 @@ def test_rescaling_sets_lengths_and_keeps_directions(space, method):
     plain = space.reduce(5, method).vectors
     unit = plain / np.linalg.norm(plain, axis=1, keepdims=True)
     np.testing.assert_allclose(space.reduce(5, method, rescale="unit").vectors, unit, atol=1e-6)
+    kept = [space.reduce(5, method, rescale=how).reduction.variance_kept for how in (None, "unit")]
+    assert kept[0] == kept[1]
     restored = unit * np.linalg.norm(MATRIX, axis=1, keepdims=True)
     np.testing.assert_allclose(space.reduce(5, method, rescale="original").vectors, restored, atol=1e-5)
 

@@ -150,8 +150,9 @@ def test_many_analogies_agree_with_gensim(twins):
 def test_a_zero_vector_has_no_cosine_neighbours_and_is_no_ones():
     space = ee.Space(["nothing", "east", "west"], [[0, 0], [1, 0], [-1, 0]])
     assert space.near("east").words == ["west"]
+    assert [found.words for found in space.near_many(cosmul=True)] == [[], ["west"], ["east"]]
     assert space.near("nothing", metric="euclidean").words == ["east", "west"]
-    for query in ("nothing", "east - east", "east + nothing"):
+    for query in ("nothing", "east - east", "east + nothing", "1e-170 * east"):
         with pytest.raises(ee.QueryError, match="zero vector"):
             space.near(query)
 
@@ -192,3 +193,21 @@ def test_the_sketchs_margin_holds_with_each_kernel_that_this_processor_has(dropp
     finally:
         list(map(numkong.enable_capability, newest))
     assert np.max(estimate.margin) > 1e-3  # The sketch was in use.
+
+
+@pytest.mark.parametrize("kind", ["one shared vector", "a line", "one-hot"])
+def test_masses_of_ties_come_in_row_order(kind):
+    matrix = hard_matrix("plain", 6000, 1 if kind == "a line" else 40, seed=6)
+    if kind == "one shared vector":
+        matrix[::2] = matrix[0]
+    elif kind == "one-hot":
+        matrix = np.eye(600, dtype=np.float32) * np.arange(600, 0, -1, dtype=np.float32)[:, None]
+    for index, found in enumerate(space_of(matrix).near_many(range(30), 5, metric=["cosine", "euclidean"])):
+        assert_exact(found, matrix, matrix[index // 2], [index // 2], 5)
+
+
+def test_twins_stay_twins_past_the_rank_of_the_data():
+    rng = np.random.default_rng(0)
+    small = space_of(rng.standard_normal((40, 300))[rng.integers(40, size=600)]).reduce(50)
+    for row in range(20):
+        assert_exact(small.near(row, 20, metric="euclidean"), small.vectors, small.vectors[row], [row], 20)

@@ -80,3 +80,10 @@ def test_size_picks_the_best_that_fits(space):
 def test_bad_targets(space, arguments):
     with pytest.raises(ee.OptionError):
         ee.shrink(space, **arguments)
+
+
+def test_values_past_float16_leave_it_out():
+    assert {option.recipe.dtype for option in ee.shrink(space_of(MATRIX * 1e6), size=0.5).options} == {
+        "float32",
+        "int8",
+    }

@@ -83,7 +83,7 @@ def test_pair_measures_equal_scipy_on_the_same_pairs(space, small, census):
         best = optimize.minimize_scalar(lambda scale, old=old, new=new: np.linalg.norm(old - scale * new))
         assert row.extras["stress"][metric] == pytest.approx(best.fun / np.linalg.norm(old))
     interval = stats.ttest_rel(*batches.values()).confidence_interval()
-    assert (row.pair_correlation.low, row.pair_correlation.high) == pytest.approx(tuple(interval))
+    assert (row.pair_correlation.low, row.pair_correlation.high) == pytest.approx(tuple(interval), abs=1e-6)
 
 
 def test_the_lengths_baseline_is_what_shuffled_directions_give(small, census):
@@ -205,10 +205,10 @@ def test_the_seed_alone_decides_the_output(space):
 
 
 def test_listed_words_and_transformers(space):
-    (row,) = ee.study(space, dims=5, method=PCA(), queries=["w9", "w3", "w200"]).results
+    (row,) = ee.study(space, dims=5, method=PCA(), queries=[f"w{row}" for row in range(200, 0, -20)]).results
     after = PCA(5).fit_transform(MATRIX.astype(np.float64))
     assert row.neighbors_kept.cosine == pytest.approx(
-        kept_by_word(MATRIX, after, "cosine", 10, queries=[3, 9, 200]).mean()
+        kept_by_word(MATRIX, after, "cosine", 10, queries=range(20, 201, 20)).mean()
     )
 
 
@@ -270,3 +270,16 @@ def test_widths_that_share_their_products_give_the_lists_of_brute_force(shape, m
     for found, one in zip(sweep.all_neighbors(queries, 5), spaces, strict=True):
         for lists, metric in zip(found, METRICS, strict=True):
             np.testing.assert_array_equal(lists, neighbor_lists(one.vectors, metric, 5, queries))
+
+
+def test_nobody_wins_a_rotation_of_binary_codes():
+    codes = np.random.default_rng(0).integers(2, size=(1500, 32))
+    result = ee.study(space_of(codes), method="svd", dims=32, sample=300)
+    assert result.results[0].neighbors_kept.winner == result.results[0].pair_correlation.winner == "neither"
+    assert "tie with a different vector" in result.verdict
+
+
+def test_a_few_listed_words_get_examples_but_no_verdict(space, small):
+    with pytest.raises(ee.OptionError, match="at least 10"):
+        ee.study(space, small, queries=["w1", "w2"])
+    assert [one.word for one in ee.examples(space, small, by="typical", queries=["w1"]).examples] == ["w1"]

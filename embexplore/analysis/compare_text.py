@@ -26,9 +26,9 @@ def comparison_blocks(comparison: Comparison) -> list[Block]:
         [_table(comparison, [side], scores=True) for side in sides],
     ]
     if comparison.pairing.is_reduction:
-        key = "* only this metric picks it   →N lost: now at rank N   + new after reduction"
+        key = "* only this metric picks it;  →N lost, now at rank N;  + new after reduction"
     else:
-        key = "* only this metric picks it   →N its rank in the second   + not in the first"
+        key = "* only this metric picks it;  →N its rank in the second;  + not in the first"
     return [
         Paragraph(
             [
@@ -78,14 +78,12 @@ def _cells(comparison: Comparison, side: Side, metric: Metric) -> list[list[Line
 
 def _score_range(side: Side, metric: Metric) -> Span:
     scores = side.by(metric).scores
-    return Span(f"({number(scores[0], 2)} to {number(scores[-1], 2)})", "faint")
+    return Span("({} to {})".format(*(number(scores[place], 2) for place in (0, -1))), "faint")
 
 
 def _tally(comparison: Comparison) -> Line:
-    cosine, euclidean = (len(comparison.original.by(m)) - len(comparison.lost(m)) for m in RIVALS)
-    first, second = (
-        ("before", "after") if comparison.pairing.is_reduction else ("in the first", "in the second")
-    )
+    cosine, euclidean = map(comparison.kept_count, RIVALS)
+    first, second = comparison.pairing.times
     return [
         Span("Cosine", "cosine"),
         f" keeps {cosine:,} of its {len(comparison.original.cosine):,} neighbours, and ",
@@ -101,7 +99,7 @@ def explain(comparison: Comparison) -> list[str]:
 
 
 def _why_metrics_differ(comparison: Comparison) -> str:
-    times = ("Before", "After") if comparison.pairing.is_reduction else ("In the first", "In the second")
+    times = [time.capitalize() for time in comparison.pairing.times]
     sentences = []
     if comparison.original.space.rows.has_equal_lengths and comparison.asked.is_word:
         sentences.append(f"{times[0]}, all vectors have the same length, so the two metrics rank alike.")
@@ -127,12 +125,22 @@ def _length_against_angle(comparison: Comparison, side: Side, time: str) -> str:
             f"different points. {time}, the words that only cosine picks are at {angle_text} for those that only "
             f"distance picks, with lengths of {length_text}."
         )
+    own, others = ([one.length for one in group] for group in picks)
+    if min(own) > min(others) and lengths[0] > lengths[1]:
+        cause = f"is longer ({length_text})"
+    elif max(own) < max(others) and lengths[0] < lengths[1]:
+        cause = f"is shorter ({length_text})"
+    else:
+        cause = f"strays further in length ({_range(own)} against {_range(others)})"
     return (
-        f"Cosine sees only the angle between two vectors; distance also sees their lengths. {time}, the words that "
-        f"only cosine picks point closer to {quote(comparison.query)} than those that only distance picks "
-        f"({angle_text}), but they are {'longer' if lengths[0] > lengths[1] else 'shorter'} ({length_text}), "
-        "which puts them further away."
+        f"Cosine sees only the angle between two vectors; distance also sees their lengths. {time}, a vector that "
+        f"only cosine picks points closer to {quote(comparison.query)} than one that only distance picks "
+        f"({angle_text}{' on average' if len(own) > 1 else ''}), but it {cause}, which puts it further away."
     )
+
+
+def _range(lengths: Sequence[float]) -> str:
+    return " to ".join(dict.fromkeys(_distinct([min(lengths), max(lengths)], 1)))
 
 
 def _why_spaces_differ(comparison: Comparison) -> str:
@@ -143,8 +151,11 @@ def _why_spaces_differ(comparison: Comparison) -> str:
     shares = [after[row].length / one.length for row, one in before.items() if one.length]
     sentences = []
     if reduction.method == "pca":
-        sentences.append("PCA moved the origin to the mean, which changes angles but not distances.")
-    if max(shares) - min(shares) > _EVEN:
+        but = "" if reduction.rescale else " but not distances"
+        sentences.append(f"PCA moved the origin to the mean, which changes angles{but}.")
+    if reduction.rescale == "unit":
+        sentences.append("Every word was then set to length 1, where the two metrics rank alike.")
+    elif max(shares) - min(shares) > _EVEN:
         sentences.append(
             f"The reduction left these words {min(shares):.0%} to {max(shares):.0%} of their lengths: "
             "cosine divides that out, and distance does not."
@@ -173,5 +184,5 @@ def _mean(values: Iterable[float | None]) -> float | None:
 
 def _distinct(values: Sequence[float], fewest_decimals: int) -> list[str]:
     """Two numbers, with as many decimals as it takes to tell them apart."""
-    options = [[number(value, decimals) for value in values] for decimals in range(fewest_decimals, 9)]
-    return next((shown for shown in options if shown[0] != shown[1]), options[0])
+    options = [[f"{value:.{decimals}f}" for value in values] for decimals in range(fewest_decimals, 9)]
+    return next((shown for shown in options if shown[0] != shown[1] and all(map(float, shown))), options[0])

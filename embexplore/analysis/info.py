@@ -8,7 +8,7 @@ from embexplore.display.blocks import Block, Line, Paragraph, Span, Table, footn
 from embexplore.metrics import lengths_of
 from embexplore.result import Record, Result
 from embexplore.space import Space
-from embexplore.text import byte_size
+from embexplore.text import byte_size, quote
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,7 +57,7 @@ class Info(Result):
         }
         rows: list[list[Line]] = [[Span(label, "faint"), str(fact)] for label, fact in facts.items() if fact]
         blocks: list[Block] = [heading(self.name), Table([], rows, "ll")]
-        blocks.append(Paragraph([Span("First words: ", "faint"), ", ".join(self.first_words)]))
+        blocks.append(Paragraph([Span("First words: ", "faint"), ", ".join(map(quote, self.first_words))]))
         if self.equal_lengths:
             blocks.append(
                 Paragraph("All vectors have the same length, so cosine and distance rank them alike.")

@@ -121,11 +121,13 @@ def near_many(
     cosmul: bool,
 ) -> Iterator[Neighbors]:
     """Checks the arguments and looks up every word now. The search runs as the lists are taken."""
-    metrics = [metric_named(name) for name in dict.fromkeys(metric_names)]
+    metrics = list(dict.fromkeys(map(metric_named, metric_names)))
     if not metrics:
         raise OptionError(f"is empty: choose from {', '.join(METRICS)}.", option="metric")
     if cosmul and metrics != [COSINE]:
         raise OptionError("multiplies cosines: leave the metric at cosine, or drop it.", option="cosmul")
+    if getattr(queries, "columns", None) is not None:
+        raise QueryError("A table is no list of queries: give one of its columns.")
     if isinstance(queries, str):
         raise QueryError(f"{quote(queries)} is one query: put it in a list, or use near.")
     searched = _Searched(space, among)
@@ -218,6 +220,8 @@ def _by_cosmul(searched: _Searched, query: Query, k: int) -> Neighbors:
         raise QueryError(f"cosmul cannot take {quote(query.label)}: use only words joined by + and -.")
     space, rows = searched.space, searched.rows
     terms = term_vectors(space, query.terms)
+    if not terms.any(axis=1).all():
+        return Neighbors(query.label, COSMUL, [], [], [], [])  # Only a search of all words gets here.
     signs = [int(term.weight) for term in query.terms]
     excluded = searched.inward(np.array(query.own_ids, np.int64))
     estimates = list(rows.estimate_cosines(directions_of(terms)))

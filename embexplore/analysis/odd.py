@@ -89,10 +89,17 @@ def _choices(misfits: dict[str, Misfit]) -> str:
 def odd(space: Space, words: Iterable[str], *, reduced: Space | Pairing | None = None) -> OddOneOut:
     """The word furthest from the group's centre, by cosine and by distance; in `reduced` too."""
     pairing = pair_up(space, space if reduced is None else reduced)
-    distinct = [words] if isinstance(words, str) else list(dict.fromkeys(words))
-    if len(distinct) < 3:
-        raise QueryError(f"No word is the odd one among {counted(len(distinct), 'word')}: give at least 3.")
-    queries = [resolve_word(pairing.before, pairing.resolve(word)) for word in distinct]
+    resolved = [
+        resolve_word(pairing.before, pairing.resolve(word))
+        for word in ([words] if isinstance(words, str) else words)
+    ]
+    by_row: dict[int | str, Query] = {}
+    for query in resolved:
+        by_row.setdefault(next(iter(query.own_ids), query.label), query)
+    if len(queries := list(by_row.values())) < 3:
+        raise QueryError(
+            f"No word is the odd one among {counted(len(queries), 'vector')}: give at least 3 words that differ."
+        )
 
     def misfits(one: Space) -> dict[str, Misfit]:
         return {metric.name: _misfit(one, queries, metric) for metric in RIVALS}

@@ -94,7 +94,3 @@ class Side:
     @property
     def shared(self) -> int:
         return len(self.euclidean) - len(self.only(EUCLIDEAN))
-
-    @property
-    def query_length(self) -> float:
-        return float(lengths_of(self.points[EUCLIDEAN]))

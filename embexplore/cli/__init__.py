@@ -11,7 +11,7 @@ import click
 from embexplore.cli.console import Console
 from embexplore.errors import EmbexploreError, OptionError
 from embexplore.feedback import listening
-from embexplore.text import visible
+from embexplore.text import listing, visible
 
 COMMANDS = (
     "compare",
@@ -29,6 +29,7 @@ COMMANDS = (
     "cache",
 )
 _INTERRUPTED = 130
+_OTHER_TOOLS_NAMES = {"-n": "-k", "--top": "-k", "--topn": "-k", "-o": "--plot", "--plot": "-o"}
 
 
 class _Commands(click.Group):
@@ -46,8 +47,7 @@ class _Commands(click.Group):
         except click.exceptions.NoArgsIsHelpError:
             raise
         except click.UsageError as error:
-            advice = f"See '{(error.ctx or ctx).command_path} --help'."
-            raise _failure(f"{error.format_message()} {advice}", error.exit_code) from None
+            raise _failure(_with_advice(error, ctx), error.exit_code) from None
         except OptionError as error:
             raise _failure(_with_flag(error), click.UsageError.exit_code) from None
         except EmbexploreError as error:
@@ -66,6 +66,19 @@ def _failure(message: str, exit_code: int = 1) -> click.ClickException:
     failure = click.ClickException(visible(" ".join(message.split("\n"))))
     failure.exit_code = exit_code  # type: ignore[misc]
     return failure
+
+
+def _with_advice(error: click.UsageError, root: click.Context) -> str:
+    message, command = error.format_message(), root.invoked_subcommand
+    if command is None:
+        return f"{message} Choose {listing(COMMANDS, 'or')}."
+    if isinstance(error, click.NoSuchOption) and error.ctx is not None:
+        known = {flag for option in error.ctx.command.params for flag in option.opts}
+        if (meant := _OTHER_TOOLS_NAMES.get(error.option_name)) in known:
+            return f"No such option '{error.option_name}': use {meant}."
+    return (
+        f"{message} See '{error.ctx.command_path if error.ctx else f'{root.command_path} {command}'} --help'."
+    )
 
 
 def _with_flag(error: OptionError) -> str:

@@ -5,6 +5,7 @@ import click
 from embexplore.analysis.compare import compare
 from embexplore.cli import options as shared
 from embexplore.cli.output import emit
+from embexplore.feedback import notice
 
 
 @click.command("compare")
@@ -29,11 +30,12 @@ def command(query: tuple[str, ...], k: int, plot: str | None, output_format: str
       embexplore compare bank -m glove.txt --against word2vec.bin
     """
     asked = shared.one_query(query, options)
-    shared.check_outputs(figure=plot)
+    shared.check_outputs(options, figure=plot)
     space = shared.load_space(options)
     comparison = compare(space, shared.second_space(space, options), asked, k)
     if plot is not None:
         from embexplore.plots.saving import save_figure
 
         save_figure(comparison.plot(), plot)
+        notice(f"Wrote {plot}.")
     emit(comparison, output_format)

@@ -4,6 +4,7 @@ import click
 
 from embexplore.cli import options as shared
 from embexplore.cli.output import emit
+from embexplore.cli.sampling import sample_options
 from embexplore.survival.examples import ORDERS, examples
 
 
@@ -11,7 +12,7 @@ from embexplore.survival.examples import ORDERS, examples
 @click.option("--by", type=click.Choice(list(ORDERS)), default="disagreement", help="Default: disagreement.")
 @click.option("--count", type=int, default=10, metavar="N", help="How many words to show. Default: 10.")
 @shared.k_option
-@shared.sample_options
+@sample_options
 @shared.reduction_options(by_default=True)
 @shared.against_options
 @shared.model_options

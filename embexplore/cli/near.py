@@ -1,4 +1,5 @@
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import click
@@ -6,11 +7,13 @@ import click
 from embexplore.analysis.near import Neighbors, side_by_side
 from embexplore.cli import options as shared
 from embexplore.cli.output import emit_blocks, emit_csv, emit_json
+from embexplore.errors import UnknownWordError
 from embexplore.expression import OPERATORS
 from embexplore.feedback import notice
 from embexplore.metrics import METRICS
-from embexplore.query import QueryLike
+from embexplore.query import QueryLike, unknown_words
 from embexplore.space import Space
+from embexplore.text import quote, some
 
 
 @click.command("near")
@@ -19,7 +22,10 @@ from embexplore.space import Space
 @shared.path_option("--query-file", help="One query a line. - is standard input.")
 @click.option("--all", "every_word", is_flag=True, help="Ask about every word.")
 @click.option(
-    "--metric", type=click.Choice(list(METRICS)), multiple=True, help="May repeat. Default: cosine."
+    "--metric",
+    type=click.Choice(list(METRICS), case_sensitive=False),
+    multiple=True,
+    help="May repeat. Default: cosine.",
 )
 @shared.k_option
 @shared.path_option("--among", help="Search only the words in this file.")
@@ -44,7 +50,12 @@ def command(
     listed = shared.word_list(options["query_file"]) or []
     among = shared.word_list(options["among"])
     space = shared.final_space(options)
-    asked: list[QueryLike] = [*_rejoined(queries, space), *listed, *points]
+    unknown = {text: words for text in listed if (words := unknown_words(space, text))}
+    asked: list[QueryLike] = [
+        *_rejoined(queries, space),
+        *(text for text in listed if text not in unknown),
+        *points,
+    ]
     metrics = list(dict.fromkeys(metric or ["cosine"]))
     lists = space.near_many(
         None if every_word else asked, options["k"], metric=metrics, among=among, cosmul=options["cosmul"]
@@ -59,6 +70,10 @@ def command(
         emit_csv(row for one in lists for row in one.rows())
     else:
         _emit_tables(lists, len(metrics))
+    if missing := [quote(word) for word in dict.fromkeys(chain.from_iterable(unknown.values()))]:
+        raise UnknownWordError(
+            f"No answer for {some(missing, 5)}, which {space.name} lacks: correct or drop those lines."
+        )
 
 
 def _rejoined(words: Sequence[str], space: Space) -> Sequence[str]:

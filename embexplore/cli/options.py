@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -15,6 +16,8 @@ from embexplore.text import quote
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Options = dict[str, Any]
+
+_INPUTS = ("model", "labels", "against", "against_labels", "query_file")
 
 
 def together(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -52,6 +55,7 @@ rescale_option = click.option(
 against_options = together(
     path_option("--against", metavar="SOURCE", help="A second model, in the reduction's place."),
     path_option("--against-labels", help="The second model's words, if it has none."),
+    click.option("--against-encoding", metavar="NAME", help="The second model's encoding, if not UTF-8."),
 )
 k_option = click.option("-k", type=int, default=10, metavar="N", help="How many neighbours. Default: 10.")
 format_option = click.option(
@@ -71,14 +75,22 @@ def reduction_options(*, by_default: bool) -> Callable[[Command], Command]:
     default = "50, or half the width if that is less" if by_default else "do not reduce"
     return together(
         click.option("--dims", type=int, metavar="N", help=f"Reduce to N dimensions. Default: {default}."),
-        click.option("--method", type=click.Choice(METHODS), help="How to reduce. Default: svd."),
+        click.option(
+            "--method", type=click.Choice(METHODS, case_sensitive=False), help="How to reduce. Default: svd."
+        ),
         rescale_option,
         seed_option,
     )
 
 
 def load_space(options: Options) -> Space:
-    return _load(options, options["model"], labels=options["labels"], limit=options["limit"])
+    return _load(
+        options,
+        options["model"],
+        labels=options["labels"],
+        encoding=options["encoding"],
+        limit=options["limit"],
+    )
 
 
 def against_space(options: Options) -> Space | None:
@@ -91,13 +103,13 @@ def against_space(options: Options) -> Space | None:
     for name in ("dims", "method", "rescale"):
         if options.get(name) not in (None, ()):
             raise OptionError("and --against both make the second space: give only one of them.", option=name)
-    return _load(options, options["against"], labels=options["against_labels"])
+    return _load(
+        options, options["against"], labels=options["against_labels"], encoding=options["against_encoding"]
+    )
 
 
 def _load(options: Options, source: str | None, **own: Any) -> Space:
-    return load(
-        source, encoding=options["encoding"], normalize=options["normalize"], center=options["center"], **own
-    )
+    return load(source, normalize=options["normalize"], center=options["center"], **own)
 
 
 def second_space(space: Space, options: Options) -> Space:
@@ -159,29 +171,16 @@ def word_list(path: str | None) -> list[str] | None:
     return read_word_list(path)
 
 
-def _sample_size(_context: click.Context, _option: click.Parameter, text: str) -> int | str:
-    return int(text) if text.isdecimal() else text
-
-
-sample_options = together(
-    click.option(
-        "--sample",
-        default="2000",
-        callback=_sample_size,
-        metavar="N|all",
-        help="How many query words. Default: 2000.",
-    ),
-    path_option("--query-file", help="The query words, one a line, in place of a sample."),
-)
-
-
-def check_outputs(*, figure: str | None, others: Sequence[str | None] = ()) -> None:
-    """Fail on a bad name before the work, and not after it."""
+def check_outputs(options: Options, *, figure: str | None, others: Sequence[str | None] = ()) -> None:
+    """Fail on a bad name before the work, and not after it. These files replace others, but never an input."""
     if figure is not None:
         from embexplore.plots.saving import check_figure_path
 
         check_figure_path(figure)
-    for path in filter(None, [figure, *others]):
+    inputs = [Path(name).expanduser() for key in _INPUTS if (name := options.get(key))]
+    for name in filter(None, others):
         from embexplore.writing.atomic import writable_path
 
-        writable_path(path, force=True)
+        target = writable_path(name, force=True)
+        if target.exists() and any(path.exists() and path.samefile(target) for path in inputs):
+            raise OptionError(f"{quote(name)} is one of the files being read: write to another name.")

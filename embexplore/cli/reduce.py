@@ -8,10 +8,12 @@ from embexplore.cli import options as shared
 from embexplore.cli.output import emit_blocks, emit_csv, emit_json
 from embexplore.display.blocks import Block, Paragraph
 from embexplore.errors import OptionError
+from embexplore.feedback import notice
 from embexplore.precision import DTYPES
 from embexplore.result import Record
 from embexplore.space import Space
 from embexplore.survival.advice import Advice
+from embexplore.survival.sampling import DEFAULT_SAMPLE
 from embexplore.survival.shrink import shrink
 from embexplore.text import byte_size, counted, listing, quote
 
@@ -55,9 +57,9 @@ def _share(_context: click.Context, option: click.Parameter, text: str | None) -
 @click.option(
     "--sample",
     type=int,
-    default=2000,
+    default=DEFAULT_SAMPLE,
     metavar="N",
-    help="Words to search on, and as many to judge on. Default: 2000.",
+    help=f"Words to search on, and as many to judge on. Default: {DEFAULT_SAMPLE}.",
 )
 @shared.reduction_options(by_default=False)
 @shared.model_options
@@ -67,7 +69,7 @@ def command(
 ) -> None:
     """Write smaller vectors, or ask how small they can go.
 
-    With --keep or --size it prints the trade-off, and without -o it only advises. With none of --dims, --keep and
+    With --keep or --size it prints the trade-off, and then -o may be left out. With none of --dims, --keep and
     --size it converts. Without --method, --keep and --size try them all.
 
     \b
@@ -89,10 +91,18 @@ def command(
     dtype = advice.choice.recipe.dtype if advice and advice.choice else options["dtype"] or "float32"
     files: list[Path] = []
     if space is not None and save_projection is not None:
-        space.save_projection(save_projection, force=force)
+        # Where rounding alone wins, the map is the identity.
+        mapped = space.reduce(space.dims, "truncate") if advice and not space.reduction else space
+        mapped.save_projection(save_projection, force=force)
         files.append(Path(save_projection).expanduser())
     if space is not None and output is not None:
         files = [*space.save(output, dtype=dtype, force=force), *files]
+
+        if (
+            options["size"]
+            and files[0].stat().st_size > 1.5 * options["size"] * len(space) * space.origin.dims * 4
+        ):
+            notice("--size counts the numbers' bytes. Words, aliases or a text format make this file larger.")
 
     _report(advice, _written(space, dtype, files) if space is not None and files else {}, output_format)
     if advice and space is None and (output or save_projection):

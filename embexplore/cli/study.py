@@ -7,18 +7,20 @@ from click.core import ParameterSource
 
 from embexplore.cli import options as shared
 from embexplore.cli.output import emit
+from embexplore.cli.sampling import sample_options
 from embexplore.display.shell import command_line, flags
 from embexplore.errors import OptionError
+from embexplore.feedback import notice
 from embexplore.reduction import METHODS
 from embexplore.survival.extras import MEASURES
 from embexplore.survival.results import Study
 from embexplore.survival.study import study
-from embexplore.text import quote
+from embexplore.text import listing, quote
 
 study_options = shared.together(
     click.option(
         "--method",
-        type=click.Choice(METHODS),
+        type=click.Choice(METHODS, case_sensitive=False),
         multiple=True,
         help="May repeat. Default: svd, pca, random and two controls.",
     ),
@@ -31,7 +33,7 @@ study_options = shared.together(
         metavar="N",
         help="A neighbour is kept if it stays in the N nearest. Default: k.",
     ),
-    shared.sample_options,
+    sample_options,
     click.option(
         "--measure", type=click.Choice([*MEASURES, "all"]), multiple=True, help="Add a measure. May repeat."
     ),
@@ -84,7 +86,7 @@ def command(
       embexplore study -m glove.txt --method svd --dims 25,50,100 --html report.html
       embexplore study -m glove.txt --against umap.csv --measure trustworthiness
     """
-    shared.check_outputs(figure=plot, others=[html, per_word])
+    shared.check_outputs(options, figure=plot, others=[html, per_word])
     result = run_study(options)
     emit(result, output_format)
     if plot is not None:
@@ -103,6 +105,8 @@ def command(
             text = io.TextIOWrapper(stream, "utf-8", newline="")
             write_csv(result.word_rows(), text)
             text.detach()
+    if written := list(filter(None, [plot, html, per_word])):
+        notice(f"Wrote {listing(written)}.")
 
 
 def _command_line(options: shared.Options) -> str:

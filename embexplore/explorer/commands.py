@@ -11,7 +11,7 @@ from embexplore.explorer.settings import NO_RESCALING, Settings
 from embexplore.vocabulary import Vocabulary
 
 _PATH_OPTIONS = ("model", "labels", "against", "against_labels")
-SOURCE_OPTIONS = (*_PATH_OPTIONS, "limit", "encoding", "center", "normalize")
+SOURCE_OPTIONS = (*_PATH_OPTIONS, "limit", "encoding", "against_encoding", "center", "normalize")
 # Even inside double quotes, cmd or PowerShell gives these a meaning.
 _SPECIAL_ON_WINDOWS = re.compile(r'["“”„%$!`\\]')
 

@@ -79,16 +79,23 @@ class Leaderboard:
         ):
             self._settled.ids[touched], self._settled.keys[touched] = best
 
-    def _decide(self, contenders: Contenders, only_close: bool) -> tuple[Ids, Hits]:
-        """These lists' best k, from their contenders and from what was settled before."""
-        lists, ids, _, highs = contenders
-        keys = highs.copy()
-        scored = contenders.too_close_to_call() if only_close else np.arange(len(ids))
+    def best_by_exact_keys(self, contenders: Contenders) -> Contenders:
+        """Each list's best k. Threads may call it at any time."""
+        keys, _, places = self._ranked(contenders, np.arange(len(contenders.ids)))
+        return contenders._replace(lows=keys, highs=keys).where(places[places >= 0])
+
+    def _ranked(self, contenders: Contenders, scored: Ids) -> tuple[Float64, Ids, Ids]:
+        """Keys, exact for those `scored`; the lists that occur; and the places of each one's best k, or −1."""
+        lists, ids, keys = contenders.lists, contenders.ids, contenders.highs.copy()
         for span in spans(len(scored), _FETCHED_AT_ONCE):
             keys[scored[span]] = self._exact_keys(lists[scored[span]], ids[scored[span]])
+        return keys, *best_of_each(lists, np.lexsort((ids, -keys)), self._k)
 
-        touched, places = best_of_each(lists, np.lexsort((ids, -keys)), self._k)
-        ids = np.hstack([self._settled.ids[touched], np.where(places < 0, NO_ROW, ids[places])])
+    def _decide(self, contenders: Contenders, only_close: bool) -> tuple[Ids, Hits]:
+        """These lists' best k, from their contenders and from what was settled before."""
+        scored = contenders.too_close_to_call() if only_close else np.arange(len(contenders.ids))
+        keys, touched, places = self._ranked(contenders, scored)
+        ids = np.hstack([self._settled.ids[touched], np.where(places < 0, NO_ROW, contenders.ids[places])])
         keys = np.hstack([self._settled.keys[touched], np.where(places < 0, -np.inf, keys[places])])
         best = np.lexsort((ids, -keys))[:, : self._k]
         return touched, Hits(np.take_along_axis(ids, best, 1), np.take_along_axis(keys, best, 1))

@@ -42,7 +42,7 @@ class MutualSearch(BatchSearch):
 
         def scan_chunk(chunk: slice) -> list[Contenders]:
             # Sorted by length, the chunk's queries are also one band of rows.
-            own, part = across.layout, np.s_[0, 0, chunk, None, None]
+            own, part = across.layout, np.s_[..., 0, 0, chunk, None, None]
             band = Layout.of(own.ids[part], own.lengths[part], own.eligible[part])
             tile, forward = self.multiply_and_sift(
                 down, band.ids.ravel(), lambda dtype: across.directions(dtype)[chunk]

@@ -12,7 +12,7 @@ from embexplore.search.ranking import Ranking
 from embexplore.search.sketch import sketcher_of
 
 # Tiles first sort and scale every row, which costs about as much as this many separate rankings.
-FEWEST_FOR_TILES = 48
+FEWEST_FOR_TILES = 24
 
 
 def nearest(rows: Rows, points: Floats, metrics: Sequence[Metric], k: int, excluded: Ids) -> list[Hits]:

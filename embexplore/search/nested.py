@@ -62,7 +62,7 @@ class NestedSearches:
         if not _suits(block.layout.lengths, shares):
             return {}
         factors = inverse_of(shares).astype(np.float32)[:, :, None]
-        layouts = {index: block.layout_with(own) for index, own in lengths.items()}
+        layouts = {index: block.layout_of(blocks[index], own) for index, own in lengths.items()}
 
         found: dict[int, list[Contenders]] = {index: [] for index in layouts}
         for chunk in spans(len(self._directions), TILE_QUERIES):

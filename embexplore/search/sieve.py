@@ -14,7 +14,7 @@ import numpy as np
 from embexplore.arrays import Float64, Floats, Ids, Mask
 from embexplore.metrics import Metric, inverse_of, lengths_of
 from embexplore.parallel import spans
-from embexplore.search.contenders import Contenders
+from embexplore.search.contenders import Contenders, best_of_each
 from embexplore.search.hits import NO_ROW, slightly_below
 
 FloatType = type[np.floating[Any]]
@@ -31,7 +31,7 @@ class Layout(NamedTuple):
 
     ids: Ids  # NO_ROW fills up the last band.
     lengths: Float64
-    eligible: Mask
+    eligible: Mask  # (2, …): under any metric, and under one that needs a direction.
     short: Float64  # (band, 1): its least length, and its greatest.
     long: Float64
 
@@ -61,13 +61,12 @@ class SortedBlock:
         self._order = np.argsort(lengths if by is None else by)[np.minimum(places, len(rows) - 1)]
         self._ids = np.where(places < len(rows), ids[self._order], NO_ROW)
         self._directions: dict[FloatType, Floats] = {}
-        self.layout = self.layout_with(lengths)
+        self.layout = self.layout_of(rows, lengths)
 
-    def layout_with(self, lengths: Float64) -> Layout:
-        """This order, for the same words at other lengths."""
-        eligible = np.ones(len(lengths), np.bool_)
-        eligible[np.flatnonzero(lengths == 0)[self._k :]] = False  # Zero rows all tie, and the first win.
-        return Layout.of(self._ids, lengths[self._order], eligible[self._order] & (self._ids != NO_ROW))
+    def layout_of(self, rows: Floats, lengths: Float64) -> Layout:
+        """This order, for these or other vectors of the same words."""
+        eligible = _eligible(rows, lengths, self._k)[:, self._order] & (self._ids != NO_ROW)
+        return Layout.of(self._ids, lengths[self._order], eligible)
 
     def directions(self, dtype: FloatType) -> Floats:
         """(rows, dims), in the layout's order."""
@@ -78,6 +77,23 @@ class SortedBlock:
             directions *= factors.astype(dtype) if fit_float32 else factors
             self._directions[dtype] = directions
         return self._directions[dtype]
+
+
+def _eligible(rows: Floats, lengths: Float64, k: int) -> Mask:
+    """Of rows that must tie, only the first `k` can be in any list. Files may give thousands of words one vector."""
+    eligible = np.ones(len(rows), np.bool_)
+    ordered = np.sort(lengths)
+    if len(crowded := ordered[k:][ordered[k:] == ordered[:-k]]):
+        (suspects,) = np.nonzero(np.isin(lengths, crowded))
+        as_bytes = np.ascontiguousarray(rows[suspects]).view(f"V{rows.shape[1] * rows.itemsize}").ravel()
+        eligible[suspects] = _among_first(np.unique(as_bytes, return_inverse=True)[1], k)
+    by_angle = _among_first(np.sign(rows[:, 0]).astype(np.int64) + 1, k) if rows.shape[1] == 1 else eligible
+    return np.array([eligible, by_angle & (lengths > 0)])
+
+
+def _among_first(groups: Ids, k: int) -> Mask:
+    places = best_of_each(groups, np.arange(len(groups)), k)[1]
+    return np.isin(np.arange(len(groups)), places)
 
 
 def block_lengths(rows: Floats) -> Float64:
@@ -144,8 +160,8 @@ def sift(tile: Tile, metrics: Sequence[Metric], floors: Float64, lengths: Float6
     parts = []
     for index, metric in enumerate(metrics):
         highs = metric.keys_at(found + margin, row_lengths, query_lengths)
-        passes = layout.eligible.take(entries) & (highs >= floors[queries, index])
-        (kept,) = np.nonzero(passes & (row_lengths > 0) if metric.needs_direction else passes)
+        eligible = layout.eligible[int(metric.needs_direction)].take(entries)
+        (kept,) = np.nonzero(eligible & (highs >= floors[queries, index]))
         lows = metric.keys_at(found[kept] - margin, row_lengths[kept], query_lengths[kept])
         parts.append(
             (queries[kept] * len(metrics) + index, layout.ids.take(entries[kept]), lows, highs[kept])

@@ -19,6 +19,7 @@ from embexplore.rows import Estimate, Rows, cosine_margin
 
 # Making the copy costs about as much as it saves in this many searches.
 SEARCHES_BEFORE_SKETCHING = 24
+_MOST_DIRECTIONS = 3  # From here on, one matrix product reads the float32 rows faster.
 _FEWEST_VALUES = 2**20
 _FEWEST_VALUES_FOR_THREADS = 2**24
 # Scoring a row exactly costs about as much as reading this many.
@@ -70,13 +71,14 @@ class Sketcher:
         self._savings = 0.0
 
     def estimates(self, rows: Rows, directions: Float64) -> Iterator[Estimate]:
+        if len(directions) > _MOST_DIRECTIONS:
+            return rows.estimate_cosines(directions)
         self._searches += 1
         if self._searches == SEARCHES_BEFORE_SKETCHING and rows.count * rows.source_dims >= _FEWEST_VALUES:
             self._sketch, self._savings = _Sketch(rows), 4.0
-        sketch = self._sketch
         return (
             map(sketch.estimate, directions)
-            if sketch and len(directions) < 4
+            if (sketch := self._sketch)
             else rows.estimate_cosines(directions)
         )
 

@@ -38,10 +38,14 @@ class BatchSearch:
         floors[queries == NO_ROW] = np.inf
         floors[np.flatnonzero(lengths == 0)[:, None], self._need_direction] = np.inf
         found = sift(tile, self._metrics, floors, lengths, self.k)
-        if len(found.ids) > floors.size * (64 + 2 * self.k):
-            self.dtype = np.float64  # float32 cannot tell these rows apart, as happens far from the origin.
         columns, which = np.divmod(found.lists, len(self._metrics))
-        return found._replace(lists=queries[columns] * len(self._metrics) + which)
+        found = found._replace(lists=queries[columns] * len(self._metrics) + which)
+        if len(found.ids) <= floors.size * (64 + 2 * self.k):
+            return found
+        if tile.products.dtype == np.float64:
+            return self.board.best_by_exact_keys(found)  # They really tie, and must not pile up.
+        self.dtype = np.float64  # float32 cannot tell these rows apart, as happens far from the origin.
+        return found
 
     def multiply_and_sift(
         self, block: SortedBlock, queries: Ids, directions: Callable[[FloatType], Floats]

@@ -93,7 +93,9 @@ class Advice(Result):
             heading(self.summary),
             Table(headers, list(map(self._cells, self.options)), "llrrrrrl", [groups]),
         ]
-        if (best := self.options[0]).meets_target and best is not self.choice:
+        best = self.options[0]
+        keeps_more = self.choice is None or self._worst(best) > self._worst(self.choice)
+        if best.meets_target and best is not self.choice and (self.keep is not None or keeps_more):
             gain = "keeps more" if self.keep is None else f"does it in {self._share(best):.0%} of the size"
             blocks.append(
                 Paragraph(
@@ -112,16 +114,20 @@ class Advice(Result):
             ),
         ]
 
+    def _worst(self, option: Option) -> float:
+        return min(option.kept[metric].mean for metric in self.metrics)
+
     def _share(self, option: Option) -> float:
         return option.recipe.bytes_per_word / bytes_per_word(self.dims, "float32")
 
     def _cells(self, option: Option) -> list[Line]:
         dims, method, dtype = option.recipe
         kept = [f"{100 * mean:.1f}±{100 * margin:.1f}" for mean, margin in option.kept.values()]
+        shortfall = "too few" if self._worst(option) < (self.keep or 0) else "unproven"
         mark = (
             Span("chosen", "strong")
             if option is self.choice
-            else Span("" if option.meets_target else "too few", "faint")
+            else Span("" if option.meets_target else shortfall, "faint")
         )
         return [
             dtype,

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,8 @@ from embexplore.survival.statistics import DESTROYED_BELOW, Contest
 from embexplore.survival.sweep import Sweep, shared_share
 
 Observations = dict[str, list[Any]]
+
+_PROBED_FOR_TIES, _DEEPEST_PROBE = 400, 20
 
 
 class Bench:
@@ -40,7 +43,7 @@ class Bench:
         self._is_drawn = not (listed or self.is_census)
         self.queries = np.sort(queries)
         self._draw_order = np.searchsorted(self.queries, queries)
-        self._depth = max(within, extras.rnx_sizes(len(space))[-1] if "rnx" in measures else 0)
+        self._depth = max(2, within, extras.rnx_sizes(len(space))[-1] if "rnx" in measures else 0)
 
         original = Sweep(space.rows)
         self.before = np.empty((len(RIVALS), len(queries), self._depth), np.int64)
@@ -113,6 +116,18 @@ class Bench:
         if "rnx" in self._measures:
             record["rnx"].append(extras.rnx_curve(before, after, self._rows.count))
 
+    @cached_property
+    def tied(self) -> float:
+        """The share of original neighbours that tie with a different vector beside them, as in binary codes."""
+        probed = np.arange(len(self.queries))[:: -(-len(self.queries) // _PROBED_FOR_TIES)]
+        depth, shares = int(np.clip(self._k, 2, _DEEPEST_PROBE)), []
+        for metric, lists in zip(RIVALS, self.before[:, probed, :depth], strict=True):
+            rows = self._rows[lists.ravel()].reshape(*lists.shape, -1)
+            keys = metric.keys(rows, self._rows[self.queries[probed]][:, None])
+            ties = (keys[:, 1:] == keys[:, :-1]) & (rows[:, 1:] != rows[:, :-1]).any(axis=2)
+            shares.append(np.mean(np.pad(ties, ((0, 0), (0, 1))) | np.pad(ties, ((0, 0), (1, 0)))))
+        return float(max(shares))
+
     def results(self) -> list[StudyRow]:
         return [self._summarise(setting, record) for setting, record in self._records.items()]
 
@@ -122,10 +137,12 @@ class Bench:
         if (seeds := len(record["correlation"])) > 1:
             # The projection is random too, so a seed is one observation.
             by_seed = np.array([kept[:, seen["part"] == part].mean(axis=1) for part in range(seeds)]).T
-            neighbors = Contest.of(by_seed, destroyed_below=DESTROYED_BELOW)
+            neighbors = Contest.of(by_seed, destroyed_below=DESTROYED_BELOW, doubt=self.tied)
             correlation = np.array([batches.mean(axis=1) for batches in record["correlation"]]).T
         else:
-            neighbors = Contest.of(kept, population=population, destroyed_below=DESTROYED_BELOW)
+            neighbors = Contest.of(
+                kept, population=population, destroyed_below=DESTROYED_BELOW, doubt=self.tied
+            )
 
         visits = np.bincount(seen["place"])
         by_word = np.array(

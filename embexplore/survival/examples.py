@@ -51,7 +51,7 @@ class Examples(Result):
         def of_k(share: float) -> str:
             return f"{round(share * self.k)} of {self.k}"
 
-        rarity = "as typical" if self.by == "typical" else "as extreme"
+        rarity = "this close" if self.by == "typical" else "as extreme"
         headers: list[Line] = ["word", "metrics agree", Span("cosine keeps", "cosine")]
         headers += [Span("Euclidean keeps", "euclidean"), rarity]
         rows = [

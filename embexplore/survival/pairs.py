@@ -10,6 +10,8 @@ from embexplore.parallel import in_parallel
 from embexplore.survival.statistics import spearman
 from embexplore.survival.sweep import Sweep
 
+_ROUNDING = 2e-7  # Values that tied before must not be told apart by float32 rounding after.
+
 
 class PairValues(NamedTuple):
     """One batch of pairs in one space."""
@@ -38,16 +40,11 @@ def pair_values(sweep: Sweep, pairs: Ids) -> list[list[PairValues]]:
 
 def correlations(before: list[PairValues], after: list[PairValues]) -> Float64:
     """(3, batch): cosine's, Euclidean distance's, and what distance would get from lengths alone."""
-    return np.array(
-        [
-            (
-                spearman(a.angles, b.angles),
-                spearman(a.distances, b.distances),
-                spearman(a.distances, b.distances_from_lengths),
-            )
-            for a, b in zip(before, after, strict=True)
-        ]
-    ).T
+    compared = [
+        [(a.angles, b.angles), (a.distances, b.distances), (a.distances, b.distances_from_lengths)]
+        for a, b in zip(before, after, strict=True)
+    ]
+    return np.array([[spearman(*pair, tolerance=_ROUNDING) for pair in batch] for batch in compared]).T
 
 
 def stress(before: list[PairValues], after: list[PairValues]) -> Float64:

@@ -58,6 +58,7 @@ class Study(Result):
     seed: int
     sampling: str  # "random", "all" or "listed"
     equal_lengths: bool
+    tied: float  # The share of original neighbours that tie with a different vector.
     lengths_alone: float  # As in a row, for the original lengths.
     measures: tuple[str, ...]
     results: list[StudyRow]
@@ -108,7 +109,7 @@ class Study(Result):
             "hubness",
         )
         record = {"verdict": self.verdict, **{name: getattr(self, name) for name in settings}}
-        record |= {"queries": len(self.query_words), "lengths_alone": self.lengths_alone}
+        record |= {"queries": len(self.query_words), "lengths_alone": self.lengths_alone, "tied": self.tied}
         if "rnx" in self.measures:
             record["rnx_sizes"] = self.rnx_sizes
         if "position" in self.measures:

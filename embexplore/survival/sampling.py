@@ -37,8 +37,8 @@ class Sampler:
         """The rows of `queries`, or else a draw without replacement, in random order."""
         if queries is not None:
             ids = np.intersect1d(rows_of(self._space.vocabulary, queries, option="queries"), self.population)
-            if len(ids) < 2:
-                raise OptionError(f"An interval needs at least 2 query words, not {len(ids)}: list more.")
+            if not len(ids):
+                raise OptionError("The listed words are zero vectors, which have no angle: list others.")
             return ids
         size = len(self.population)
         if sample != "all":

@@ -1,7 +1,8 @@
 """How small can these vectors go? Searches on one sample of words, and judges on another."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from functools import partial
 from numbers import Real
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from embexplore.arrays import Ids
 from embexplore.checks import one_of, whole_number
 from embexplore.errors import OptionError
-from embexplore.feedback import progress
+from embexplore.feedback import Advance, progress
 from embexplore.metrics import RIVALS
 from embexplore.precision import DTYPES, bytes_per_word
 from embexplore.reduction import METHODS, projected_rows
@@ -18,6 +19,9 @@ from embexplore.survival.advice import Advice, Option, Recipe
 from embexplore.survival.sampling import DEFAULT_SAMPLE, FEWEST_SAMPLED, Sampler
 from embexplore.survival.statistics import Interval, mean_interval
 from embexplore.survival.sweep import Sweep, shared_share
+
+_CLEAR_GAIN = 0.01
+_FLOAT16_MAX = float(np.finfo(np.float16).max)
 
 
 def shrink(
@@ -52,16 +56,19 @@ def shrink(
     k = whole_number("k", k, 1)
     sampler = Sampler(space, seed, k)
     drawn = sampler.words(2 * whole_number("sample", sample, FEWEST_SAMPLED))
-    with progress("Trying sizes", None):
+    # No coordinate exceeds its vector's length.
+    dtypes = [one for one in DTYPES if one != "float16" or space.rows.length_range[1] <= _FLOAT16_MAX]
+    searches = 5 + len(methods) + (space.dims.bit_length() + 3 if keep else 2)  # A guess, for the bar.
+    with progress("Trying sizes", searches) as advance:
         search, judge = (
-            _Panel(space, np.sort(ids), len(sampler.population), k, metrics, rescale, seed)
+            _Panel(space, np.sort(ids), len(sampler.population), k, metrics, rescale, seed, advance)
             for ids in np.array_split(drawn, 2)
         )
         if keep is not None:
-            options = _options_that_keep(keep, methods, space.dims, search, judge)
+            options = _options_that_keep(keep, methods, dtypes, space.dims, search, judge)
         else:
             assert size is not None
-            options = _options_that_fit(size, methods, space.dims, search, judge)
+            options = _options_that_fit(size, methods, dtypes, allowed, space.dims, search, judge)
 
     choice = next((one for one in options if one.meets_target and one.recipe.dtype in allowed), None)
     chosen = None if choice is None else space
@@ -84,11 +91,14 @@ class _Panel:
         metrics: list[str],
         rescale: str | None,
         seed: int,
+        advance: Advance,
     ) -> None:
         self.ids = ids
         self._rows, self._population, self._k = space.rows, population, k
         self._metrics, self._rescale, self._seed = metrics, rescale, seed
         (self._before,) = Sweep(space.rows).all_neighbors(ids, k)
+        self._advance = advance
+        advance(1)
         self._measured: dict[Recipe, dict[str, Interval]] = {}
 
     def kept(self, recipe: Recipe) -> dict[str, Interval]:
@@ -109,55 +119,76 @@ class _Panel:
                 metric.name: Interval(mean, max(margin, least_margin))
                 for metric, (mean, margin) in zip(RIVALS, intervals, strict=True)
             }
+            self._advance(1)
         return self._measured[recipe]
 
     def assured(self, recipe: Recipe) -> float:
         """The lower 95% bound of neighbours kept, under the metric that keeps fewer."""
         return min(self.kept(recipe)[metric].low for metric in self._metrics)
 
+    def clearly_better(self, recipe: Recipe, than: Recipe) -> bool:
+        """svd goes first and wins near ties, since centring also shifts every cosine score."""
+        return self.assured(recipe) > self.assured(than) + _CLEAR_GAIN
+
     def option(self, recipe: Recipe, meets_target: bool) -> Option:
         return Option(recipe, self.kept(recipe), meets_target)
 
 
 def _options_that_keep(
-    keep: float, methods: Sequence[str], width: int, search: _Panel, judge: _Panel
+    keep: float, methods: Sequence[str], dtypes: Sequence[str], width: int, search: _Panel, judge: _Panel
 ) -> list[Option]:
     """For each precision, the fewest dimensions that pass and the full width; smallest first."""
-    fewest, best = width, None
+    fewest, best = width, methods[0]
     for method in methods:
 
         def passes(dims: int, method: str = method) -> bool:
             return search.assured(Recipe(dims, method, "float32")) >= keep
 
-        # A method that fails just below the best width so far cannot improve on it.
-        if fewest > 1 and passes(fewest - 1):
-            fewest, best = bisect_left(range(fewest - 1), True, lo=1, key=passes) if fewest > 2 else 1, method
+        # A method that does no better just below the best width so far cannot improve on it.
+        below = Recipe(fewest - 1, method, "float32")
+        if (
+            below.dims
+            and passes(below.dims)
+            and (fewest == width or search.clearly_better(below, below._replace(method=best)))
+        ):
+            fewest, best = bisect_left(range(below.dims), True, lo=1, key=passes), method
 
-    recipes = [Recipe(width, None, dtype) for dtype in DTYPES[1:]]
-    for dtype in DTYPES:
-        widths = sorted({min(width - 1, fewest + 2**power - 1) for power in range(width.bit_length() + 1)})
-        tries = [Recipe(dims, best or methods[0], dtype) for dims in widths if dims]
-        if dtype == DTYPES[0] or (best and judge.assured(Recipe(width, None, dtype)) >= keep):
-            # The judge's words had no part in the search. Widen until they agree; the last try shows how near it got.
-            recipes += (
-                [next((recipe for recipe in tries if judge.assured(recipe) >= keep), *tries[-1:])]
-                if tries
-                else []
-            )
-    options = [judge.option(recipe, judge.assured(recipe) >= keep) for recipe in recipes]
+    def is_met(recipe: Recipe) -> bool:
+        return judge.assured(recipe) >= keep
+
+    recipes = [Recipe(width, None, dtype) for dtype in dtypes if dtype != "float32"]
+    widths = sorted({min(width - 1, fewest + 2**power - 1) for power in range(width.bit_length() + 1)} - {0})
+    for dtype in dtypes if widths else ():
+        if dtype == "float32" or (fewest < width and is_met(Recipe(width, None, dtype))):
+            # The judge's words had no part in the search. Widen until they agree, or show how near it got.
+            tries = [Recipe(dims, best, dtype) for dims in widths]
+            recipes.append(next(filter(is_met, tries), tries[-1]))
+    options = [judge.option(recipe, is_met(recipe)) for recipe in recipes]
     return sorted(options, key=lambda option: (not option.meets_target, option.recipe.bytes_per_word))
 
 
 def _options_that_fit(
-    size: float, methods: Sequence[str], width: int, search: _Panel, judge: _Panel
+    size: float,
+    methods: Sequence[str],
+    dtypes: Sequence[str],
+    allowed: Sequence[str],
+    width: int,
+    search: _Panel,
+    judge: _Panel,
 ) -> list[Option]:
-    """For each precision, the widest that fits under its best method; best first."""
+    """For each precision, the widest that fits; best first. Methods compete where the outcome may be chosen."""
     budget = size * bytes_per_word(width, "float32") + 1e-9
+    widest = {
+        dtype: bisect_right(range(1, width + 1), budget, key=partial(bytes_per_word, dtype=dtype))
+        for dtype in dtypes
+    }
+    needs_reduction = all(widest.get(dtype) != width for dtype in allowed)
     recipes = []
-    for dtype in DTYPES:
-        if fitting := [dims for dims in range(1, width + 1) if bytes_per_word(dims, dtype) <= budget]:
-            ways: Sequence[str | None] = [None] if fitting[-1] == width else methods
-            recipes.append(max((Recipe(fitting[-1], way, dtype) for way in ways), key=search.assured))
+    for dtype, dims in widest.items():
+        best = Recipe(dims, None if dims == width else methods[0], dtype)
+        for method in methods[1:] if dims and needs_reduction and dtype in allowed else ():
+            best = rival if search.clearly_better(rival := best._replace(method=method), best) else best
+        recipes += [best] if dims else []
     if not recipes:
         raise OptionError(f"is {size!r}, which leaves no room for one dimension: allow more.", option="size")
     recipes.sort(key=lambda recipe: (-search.assured(recipe), recipe.bytes_per_word))

@@ -34,16 +34,19 @@ def mean_interval(values: Float64, population: int | None = None) -> Interval:
     return Interval(float(values.mean()), float(stdtrit(count - 1, 0.975) * error))
 
 
-def average_ranks(values: Float64) -> Float64:
-    """Ranks from 1. Equal values share the mean of theirs."""
-    _, groups, sizes = np.unique(values, return_inverse=True, return_counts=True)
-    ranks: Float64 = (sizes.cumsum() - (sizes - 1) / 2)[groups]
+def average_ranks(values: Float64, tolerance: float) -> Float64:
+    """Ranks from 1. Values within a relative `tolerance` of the next count as equal, and share the mean of theirs."""
+    order = np.argsort(values)
+    ordered = values[order]
+    groups = np.append(0, np.cumsum(np.diff(ordered) > tolerance * np.abs(ordered[1:])))
+    sizes, ranks = np.bincount(groups), np.empty(len(values))
+    ranks[order] = (sizes.cumsum() - (sizes - 1) / 2)[groups]
     return ranks
 
 
-def spearman(a: Float64, b: Float64) -> float:
+def spearman(a: Float64, b: Float64, *, tolerance: float = 0.0) -> float:
     """0 where either side is constant, since it then orders nothing."""
-    first, second = (average_ranks(values) - (len(values) + 1) / 2 for values in (a, b))
+    first, second = (average_ranks(values, tolerance) - (len(values) + 1) / 2 for values in (a, b))
     scale = np.sqrt((first @ first) * (second @ second))
     return float(first @ second / scale) if scale else 0.0
 
@@ -64,13 +67,22 @@ class Contest:
 
     @classmethod
     def of(
-        cls, values: Float64, *, population: int | None = None, destroyed_below: float = -np.inf
+        cls,
+        values: Float64,
+        *,
+        population: int | None = None,
+        destroyed_below: float = -np.inf,
+        doubt: float = 0.0,
     ) -> "Contest":
-        """From paired observations (2, count): cosine's, then Euclidean's."""
+        """From paired observations (2, count): cosine's, then Euclidean's. A lead must also exceed `doubt`."""
         cosine, euclidean, gap = (mean_interval(row, population) for row in (*values, values[0] - values[1]))
         destroyed = max(cosine.mean, euclidean.mean) < destroyed_below
         winner = "neither"
-        if not destroyed and abs(gap.mean) > gap.margin and round(abs(gap.mean), 12) >= SMALLEST_WIN:
+        if (
+            not destroyed
+            and abs(gap.mean) > max(gap.margin, doubt)
+            and round(abs(gap.mean), 12) >= SMALLEST_WIN
+        ):
             winner = "angles" if gap.mean > 0 else "distances"
         return cls(
             cosine.mean,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from embexplore.checks import one_of, whole_number
+from embexplore.checks import check_seed, one_of, whole_number
 from embexplore.errors import OptionError
 from embexplore.pairing import Pairing, pair_up
 from embexplore.space import Space
@@ -11,8 +11,9 @@ from embexplore.survival import extras
 from embexplore.survival.bench import Bench
 from embexplore.survival.plan import Plan, Setting, Trial
 from embexplore.survival.results import Study
-from embexplore.survival.sampling import DEFAULT_SAMPLE, Sampler, SampleSize
+from embexplore.survival.sampling import DEFAULT_SAMPLE, FEWEST_SAMPLED, Sampler, SampleSize
 from embexplore.survival.sweep import Sweep, shared_share
+from embexplore.text import counted
 
 
 def study(
@@ -36,7 +37,7 @@ def study(
     stays among the `within` nearest (by default `k`). `measures` adds any of trustworthiness, continuity, rnx,
     stress, hubness and position, or "all".
     """
-    k = whole_number("k", k, 1)
+    k, seed = whole_number("k", k, 1), check_seed(seed)
     within = k if within is None else whole_number("within", within, k, why="at least k")
     asked = {
         one_of("measure", m, (*extras.MEASURES, "all"))
@@ -52,9 +53,12 @@ def study(
     space = pairing.before if pairing else space
     sampler = Sampler(space, seed, within)
     plan = Plan(space, method, dims, rescale, seed)
-    bench = Bench(
-        space, sampler, sampler.words(sample, queries), k, within, chosen, listed=queries is not None
-    )
+    ids = sampler.words(sample, queries)
+    if len(ids) < FEWEST_SAMPLED:
+        raise OptionError(
+            f"{counted(len(ids), 'query word')} cannot support a verdict: list at least {FEWEST_SAMPLED}."
+        )
+    bench = Bench(space, sampler, ids, k, within, chosen, listed=queries is not None)
     if pairing is None:
         plan.run(bench.observe)
     else:
@@ -72,6 +76,7 @@ def study(
         seed=seed,
         sampling="listed" if queries is not None else "all" if bench.is_census else "random",
         equal_lengths=space.rows.has_equal_lengths,
+        tied=bench.tied,
         lengths_alone=bench.lengths_alone,
         measures=chosen,
         results=bench.results(),

@@ -125,5 +125,6 @@ def _key(study: Study) -> str:
     return (
         f"Measured on {queries_text(study)}. {kept_text(study)} Pair correlation is Spearman's, before against "
         f"after; len is what distance gets from word lengths alone. ± is a 95% interval{drawn}. A winner needs a "
-        f"clear lead of {100 * SMALLEST_WIN:g} points (or {SMALLEST_WIN}), and {DESTROYED_BELOW:.0%} of neighbours kept."
+        f"clear lead of {100 * SMALLEST_WIN:g} points (or {SMALLEST_WIN}), "
+        f"and {DESTROYED_BELOW:.0%} of neighbours kept."
     )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from embexplore.reduction import default_dims
 from embexplore.survival.plan import CENTRING, SHORTENING
-from embexplore.survival.statistics import DESTROYED_BELOW, Contest
+from embexplore.survival.statistics import DESTROYED_BELOW, SMALLEST_WIN, Contest
 from embexplore.text import listing
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ def verdict_paragraphs(study: Study) -> list[str]:
     paragraphs = [
         _headline([row for rows in methods.values() for row in rows]),
         " ".join(_neighbors_sentence(_subject(name, study), rows) for name, rows in methods.items()),
+        _ties_sentence(study),
         " ".join([_pairs_sentence(methods, study), _lengths_sentence(methods, study)]).strip(),
         " ".join(filter(None, [_shortening_sentence(study), _centring_sentence(study)])),
         _agreement_sentence(study, methods),
@@ -40,20 +41,26 @@ def _headline(rows: Sequence[StudyRow]) -> str:
     if all(one.destroyed for one in contests):
         return "Neither angles nor distances survive here: the neighbours are destroyed under both."
     if not angles and not distances:
-        return "Neither angles nor distances survive measurably better here."
-    if len(rows) == 1:
-        winner, loser = ("Angles", "distances") if angles else ("Distances", "angles")
-        return f"{winner} survive better than {loser} here."
+        return "Neither angles nor distances survive measurably better here, judged by neighbours kept."
     if angles and distances:
-        ties = len(rows) - angles - distances
-        counts = [
-            f"angles survive better in {angles}",
-            f"distances in {distances}",
-            *[f"neither in {ties}"] * bool(ties),
-        ]
-        return f"It depends on the reduction: of {len(rows)} settings, {listing(counts)}."
+        return (
+            f"It depends on the reduction. Judged by neighbours kept, angles survive better in {angles} of "
+            f"{len(rows)} settings, and distances in {distances}."
+        )
     winner, loser = ("Angles", "distances") if angles else ("Distances", "angles")
-    return f"{winner} survive better than {loser} in {angles or distances} of {len(rows)} settings, and worse in none."
+    where = (
+        "here" if len(rows) == 1 else f"in {angles or distances} of {len(rows)} settings, and worse in none"
+    )
+    return f"{winner} survive better than {loser} {where}, judged by neighbours kept."
+
+
+def _ties_sentence(study: Study) -> str:
+    if study.tied < SMALLEST_WIN:
+        return ""
+    return (
+        f"In the original lists, {study.tied:.0%} of neighbours tie with a different vector. Rounding reorders "
+        "ties, so a smaller lead than that names no winner."
+    )
 
 
 def _outcome(contest: Contest) -> str:
