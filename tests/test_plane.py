@@ -98,11 +98,16 @@ def test_an_expression_gets_each_metrics_own_plane():
     terms = space.vectors[1:4].astype(np.float64)
     points = {0: [1, -1, 1] @ (terms / np.linalg.norm(terms, axis=1)[:, None]), 2: [1, -1, 1] @ terms}
     assert len(figure.axes) == 8
+    neighbors = np.concatenate([drawn(figure.axes[0], kind) for kind in NEIGHBOR_KINDS])
+    points[0] *= np.linalg.norm(neighbors, axis=1).mean() / np.linalg.norm(points[0])
+    assert "Only the direction of cosine's point matters" in all_text(figure)
     for column, point in points.items():
         axes = figure.axes[column]
         found = distances_and_angles(drawn(axes, "term"), *drawn(axes, "query"))
         assert_same_points(found, distances_and_angles(terms, point))
         assert {line.get_markerfacecolor() for line in axes.lines if line.get_label() == "term"} == {"white"}
+        layers = {line.get_label(): line.get_zorder() for line in axes.lines}
+        assert layers["term"] > layers["both"]
         assert {"w1", "w2", "w3"} <= set(words_on(axes))
     assert not len(drawn(figure.axes[0], "euclidean"))
     assert not len(drawn(figure.axes[2], "cosine"))
@@ -154,11 +159,44 @@ def test_awkward_vectors_are_all_named_without_overlap(case):
     assert_all_named(ee.compare(*awkward_cases()[case], 6))
 
 
+@pytest.mark.parametrize("query", ["apple", "bank", "paris - france + italy"])
+def test_the_angle_is_written_inside_its_wedge(english, query):
+    figure = plots.plane(*english, query)
+    figure.draw_without_rendering()
+    for axes in figure.axes[:2]:
+        (text,) = (text for text in axes.texts if text.get_text().endswith("°"))
+        corners = axes.transData.inverted().transform(text.get_window_extent().corners())
+        assert axes.patches[0].get_path().contains_points(corners).all()
+
+
+@pytest.mark.parametrize(("only", "index"), [("before", 0), ("after", 1)])
+@pytest.mark.parametrize(("query", "panels", "type_size"), [("mouse", 2, 16), ("king - man + woman", 4, 13)])
+def test_a_slide_names_one_spaces_neighbours_in_large_type(english, only, index, query, panels, type_size):
+    figure = plots.plane(*english, query, only=only)
+    assert_legible(figure)
+    width, height = figure.get_size_inches()
+    assert (len(figure.axes), width / height) == (panels, pytest.approx(16 / 9))
+    named = {word for axes in figure.axes for word in words_on(axes)}
+    here, there = (
+        {word for metric in ("cosine", "euclidean") for word in side.near(query, metric=metric).words}
+        for side in (english[index], english[1 - index])
+    )
+    assert named & (here | there) == here
+    assert min(text.get_fontsize() for text in figure.axes[1].texts) * (40 / 3) / width >= type_size
+
+
+@pytest.mark.parametrize("case", awkward_cases())
+@pytest.mark.filterwarnings("error")
+def test_awkward_vectors_make_a_legible_slide(case):
+    assert_legible(plots.plane(*awkward_cases()[case], 6, only="after"))
+
+
 def test_a_list_too_long_to_name_says_so():
     space = random_space(400)
-    figure = plots.plane(space, space.reduce(4), "w0", 130)
-    assert_legible(figure)
-    assert "For lack of room" in all_text(figure)
+    for only in (None, "after"):
+        figure = plots.plane(space, space.reduce(4), "w0", 130, only=only)
+        assert_legible(figure)
+        assert "For lack of room" in all_text(figure)
 
 
 def test_a_large_vocabulary_is_sampled_but_keeps_the_nearest():

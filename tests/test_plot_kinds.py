@@ -110,6 +110,9 @@ def test_pca_map_matches_scikit_learn_and_joins_the_arrows_words(space):
     tails = [arrow.get_path().vertices[0] for arrow in axes.patches]
     assert cdist(tails, places).argmin(axis=1).tolist() == [1, 4]
     cosine = 1 - pdist(vectors[[3, 5]] - vectors[[1, 4]], "cosine")[0]
+    flat = PCA(2).fit_transform(full := space.vectors[:6].astype(np.float64))
+    lengths = [np.linalg.norm(points[[3, 5]] - points[[1, 4]], axis=1).sum() for points in (flat, full)]
+    assert f"drawn at {lengths[0] / lengths[1]:.0%} of their full length" in all_text(figure)
     assert f"between two arrows is {cosine:.2f}" in all_text(figure)
     assert f"shows {pca.explained_variance_ratio_.sum():.0%}" in all_text(figure)
     assert_legible(figure)
@@ -183,6 +186,14 @@ def test_cosine_is_always_blue_and_euclidean_always_red(space, study):
         (lambda _: plots.toy(points=0), "points is 0"),
         (lambda _: plots.toy(vector=(1, 2, 3)), "give 2"),
         (lambda space: plots.flow(space, space, "w0", 101), "k is 101"),
+        (lambda space: plots.plane(space, space, "w0", only="both"), "'both': choose before or after"),
+        (lambda space: plots.survival(ee.compare(space, space, "w0")), "Comparison: give a Study"),
+        (plots.rnx, "Space: give a Study"),
+        (lambda _: plots.spectrum("vectors.txt"), "str: give a Space"),
+        (lambda _: plots.map(["w0", "w1"]), "list: give a Space"),
+        (lambda space: plots.shepard(None, space), "not a Space"),
+        (lambda space: plots.flow("w0", space, "w0"), "not a Space"),
+        (lambda space: plots.save(space, "a.png"), "Space: give a Figure"),
         (lambda space: plots.map(space, ["w0"]), "at least 2"),
         (lambda space: plots.map(space, ["w0", "w1", "w2"], layout="tsne"), "at least 4"),
         (lambda space: plots.map(space, ["w0", "w1"], layout="umap"), "'umap': choose pca or tsne"),

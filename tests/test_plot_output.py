@@ -166,6 +166,7 @@ def model(tmp_path_factory):
             lambda _: plots.toy(points=30, k=4, seed=2, vector=(1, 2)),
         ),
         ("plane w1 -k 3 --dims 2", lambda space: plots.plane(space, space.reduce(2), "w1", 3)),
+        ("plane w1 --only after", lambda space: plots.plane(space, space.reduce(), "w1", only="after")),
         ("flow --row 2 --method pca", lambda space: plots.flow(space, space.reduce(3, "pca"), "w2")),
         ("shepard --seed 1", lambda space: plots.shepard(space, space.reduce(), seed=1)),
         ("spectrum", plots.spectrum),
@@ -179,8 +180,24 @@ def test_the_command_draws_what_python_draws(tmp_path, model, arguments, draw):
     result = CliRunner().invoke(
         cli, ["plot", *arguments.split(), "-o", str(path)], env={"EMBEXPLORE_MODEL": model}
     )
-    assert (result.exit_code, result.output) == (0, "")
+    assert (result.exit_code, result.output) == (0, f"Note: Wrote {path}.\n")
     assert path.read_bytes() == figure_bytes(draw(ee.load(model)), "svg")
+
+
+def test_a_map_leaves_out_a_files_unknown_words_but_not_typed_ones(tmp_path, model):
+    listed, path = tmp_path / "words.txt", tmp_path / "map.svg"
+    listed.write_text("w7\nnowhere\nW2\nw5\n")
+    arguments = ["plot", "map", "-m", model, "--query-file", str(listed), "-o", str(path)]
+    result = CliRunner().invoke(cli, arguments)
+    assert "Left out 1 listed word that the vocabulary lacks, such as 'nowhere'" in result.stderr
+    assert path.read_bytes() == figure_bytes(plots.map(ee.load(model), ["w7", "w2", "w5"]), "svg")
+    assert "'typo' is not among" in CliRunner().invoke(cli, [*arguments, "typo"]).stderr
+
+
+def test_a_word_in_place_of_a_kind_names_the_kinds():
+    result = CliRunner().invoke(cli, ["plot", "cat", "-o", "x.png"])
+    assert result.exit_code == 2
+    assert "'cat' is not a kind of figure: start with plane, toy, flow," in result.stderr
 
 
 def test_a_bad_name_fails_before_the_model_is_opened(tmp_path):

@@ -20,6 +20,7 @@ from embexplore.query import Query, term_vectors
 from embexplore.space import Space
 
 MOST_TOY_POINTS = 40_000
+SPACES = ("before", "after")  # In the order of `planes_of`.
 
 
 class Mark(NamedTuple):

@@ -8,7 +8,8 @@ import numpy as np
 from embexplore.arrays import Float64
 from embexplore.checks import check_seed, one_of
 from embexplore.errors import OptionError, QueryError
-from embexplore.metrics import EUCLIDEAN, directions_of
+from embexplore.lookup import match, rows_of
+from embexplore.metrics import EUCLIDEAN, directions_of, lengths_of
 from embexplore.query import Query, points_of, resolve_word
 from embexplore.space import Space
 from embexplore.text import counted, quote
@@ -26,6 +27,9 @@ class WordMap:
         tuple[float, float] | None
     )  # Along each axis, as a share of these words' own. None for t-SNE.
     arrow_cosine: float | None  # The mean cosine between two of the arrows, in the full space.
+    arrows_shown: (
+        float | None
+    )  # Their total length here, as a share of that in the full space. None for t-SNE.
 
 
 def word_map_of(
@@ -50,13 +54,28 @@ def word_map_of(
     index = {word: place for place, word in enumerate(asked)}
     ends = list(dict.fromkeys((index[start], index[end]) for start, end in pairs))
     places, shown = _principal_places(vectors, queries)
+    tails, tips = np.array(ends, dtype=np.int64).reshape(-1, 2).T
+    offsets = vectors[tips] - vectors[tails]
+    full, flat = (float(lengths_of(arrows).sum()) for arrows in (offsets, places[tips] - places[tails]))
     return WordMap(
         [query.label for query in queries],
         places if layout == "pca" else _tsne_places(vectors, places, seed),
         ends,
         shown if layout == "pca" else None,
-        _mean_cosine(np.array([vectors[end] - vectors[start] for start, end in ends])),
+        _mean_cosine(offsets),
+        flat / full if full and layout == "pca" else None,
     )
+
+
+def known_words(space: Space, words: Sequence[str], *, option: str) -> list[str]:
+    """In the list's order. Unknown words are left out, and others respelt, with one notice for each kind."""
+    vocabulary = space.vocabulary
+    rows_of(vocabulary, words, option=option)  # For its notices: a row would lose an alias's own name.
+    return [
+        vocabulary[found.row] if found.by == "spelling" else word
+        for word in words
+        if (found := match(vocabulary, None, word)) and found.row is not None
+    ]
 
 
 def _checked_pair(arrow: Sequence[str]) -> tuple[str, str]:

@@ -1,12 +1,15 @@
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from embexplore.analysis.word_map import LAYOUTS
+from embexplore.analysis.plane import SPACES
+from embexplore.analysis.word_map import LAYOUTS, known_words
 from embexplore.cli import options as shared
 from embexplore.cli.study import run_study, study_options
+from embexplore.feedback import notice
+from embexplore.text import listing, quote
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -16,6 +19,15 @@ class _Kinds(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)  # As they are defined: the most useful first.
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in self.commands and not ctx.resilient_parsing:
+            ctx.fail(
+                f"{quote(args[0])} is not a kind of figure: start with {listing(list(self.commands), 'or')}."
+            )
+        return super().resolve_command(ctx, args)
+
 
 @click.group("plot", cls=_Kinds, subcommand_metavar="KIND [ARGS]...")
 def command() -> None:
@@ -24,8 +36,9 @@ def command() -> None:
     \b
     Examples:
       embexplore plot plane mouse -o mouse.png
+      embexplore plot plane mouse --only before -o slide.png
       embexplore plot toy -o toy.pdf
-      embexplore plot map --arrow man woman --arrow king queen -o map.svg
+      embexplore plot map --arrow father mother --arrow uncle aunt -o map.svg
     """
 
 
@@ -39,6 +52,7 @@ def _kind(name: str) -> Callable[[Callable[..., "Figure"]], click.Command]:
 
             check_figure_path(output)
             save_figure(draw(**options), output)
+            notice(f"Wrote {output}.")
 
         output = shared.path_option("-o", "--output", required=True, help="A .png, .svg or .pdf file.")
         return command.command(name)(output(run))
@@ -63,15 +77,16 @@ def _about_one_query(
 
 
 @_kind("plane")
+@click.option("--only", type=click.Choice(SPACES), help="Draw that space alone, as a 16:9 slide.")
 @_query_options
-def _plane(query: tuple[str, ...], **options: Any) -> "Figure":
+def _plane(query: tuple[str, ...], only: str | None, **options: Any) -> "Figure":
     """A query's neighbours by angle and by distance.
 
     Before and after the reduction, each at its true angle and distance to the query.
     """
     from embexplore.plots import plane
 
-    return _about_one_query(plane, query, options)
+    return _about_one_query(partial(plane, only=only), query, options)
 
 
 @_kind("toy")
@@ -150,9 +165,11 @@ def _map(
     \b
     Examples:
       embexplore plot map cat dog horse car bus train -o map.png
-      embexplore plot map --arrow man woman --arrow king queen -o map.png
+      embexplore plot map --arrow father mother --arrow uncle aunt -o map.png
     """
     from embexplore import plots
 
-    listed = [*words, *(shared.word_list(options["query_file"]) or [])]
-    return plots.map(shared.final_space(options), listed, arrows=arrows, layout=layout, seed=options["seed"])
+    listed = shared.word_list(options["query_file"])
+    space = shared.final_space(options)
+    known = known_words(space, listed, option="query_file") if listed else []
+    return plots.map(space, [*words, *known], arrows=arrows, layout=layout, seed=options["seed"])

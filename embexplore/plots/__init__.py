@@ -9,7 +9,7 @@ from embexplore.checks import whole_number
 
 # Importing a module here binds its name, which the functions below then take over. So none may be imported later.
 from embexplore.plots.flow import LONGEST_FLOW, flow_figure
-from embexplore.plots.plane import comparison_figure, toy
+from embexplore.plots.plane import comparison_figure, slide_figure, toy
 from embexplore.plots.saving import save_figure as save
 from embexplore.plots.shepard import shepard
 from embexplore.plots.spectrum import spectrum
@@ -27,9 +27,15 @@ if TYPE_CHECKING:
 __all__ = ["flow", "map", "plane", "rnx", "save", "shepard", "spectrum", "survival", "toy"]
 
 
-def plane(original: Space, reduced: Space | Pairing, query: QueryLike, k: int = 10) -> Figure:
-    """The `k` nearest words by both metrics, before and after, at their true angles and distances."""
-    return comparison_figure(compare(original, reduced, query, k))
+def plane(
+    original: Space, reduced: Space | Pairing, query: QueryLike, k: int = 10, *, only: str | None = None
+) -> Figure:
+    """The `k` nearest words by both metrics, before and after, at their true angles and distances.
+
+    `only`, "before" or "after", gives that space alone, as a 16:9 slide.
+    """
+    comparison = compare(original, reduced, query, k)
+    return comparison_figure(comparison) if only is None else slide_figure(comparison, only)
 
 
 def flow(original: Space, reduced: Space | Pairing, query: QueryLike, k: int = 10) -> Figure:

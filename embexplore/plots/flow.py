@@ -54,12 +54,12 @@ def _line(fate: str, colour: str) -> Style:
 
 
 def _headings(page: Page, comparison: Comparison, metric: Metric, left: float) -> None:
-    listed = len(comparison.original.by(metric))
-    title = f"{METRIC_TITLES[metric.name]} keeps {listed - len(comparison.lost(metric)):,} of {listed:,}"
+    kept, listed = comparison.kept_count(metric), len(comparison.original.by(metric))
+    title = f"{METRIC_TITLES[metric.name]} keeps {kept:,} of {listed:,}"
     page.text(
         left + _PANEL / 2, page.top + 8, title, HEADING, bold=True, color=COLOURS[metric.name], ha="center"
     )
-    first, second = ("before", "after") if comparison.pairing.is_reduction else ("first", "second")
+    first, second = comparison.pairing.times
     page.text(left + _WORDS - 8, page.top + 26, first, SMALL, color=MUTED, ha="right")
     page.text(left + _WORDS + _CURVES + 8, page.top + 26, second, SMALL, color=MUTED)
     page.top += 36

@@ -11,7 +11,7 @@ from matplotlib.textpath import text_to_path
 
 from embexplore.feedback import notice
 from embexplore.plots.style import FONT
-from embexplore.text import listing, quote, visible
+from embexplore.text import quote, some, visible
 
 LONGEST_LABEL = 28  # characters
 _NAMED_IN_NOTICE = 5
@@ -70,9 +70,8 @@ class Lettering:
 
     def report_missing_glyphs(self) -> None:
         if words := [quote(word) for word in self._undrawable]:
-            more = [f"{len(words) - _NAMED_IN_NOTICE:,} more"] if len(words) > _NAMED_IN_NOTICE else []
             notice(
-                f"No installed font can draw {listing(words[:_NAMED_IN_NOTICE] + more)}, so the figure shows "
+                f"No installed font can draw {some(words, _NAMED_IN_NOTICE)}, so the figure shows "
                 "character codes: install a font for that script, such as one of the Noto family."
             )
 

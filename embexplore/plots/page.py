@@ -92,6 +92,9 @@ class Page:
             self.text(MARGIN, self.top + size * _LEADING / 2, line, size, color=MUTED)
             self.top += size * _LEADING
 
+    def paragraph_height(self, text: str) -> float:
+        return len(self.lettering.wrapped(text, SMALL, self.room)) * SMALL * _LEADING
+
     def legend(self, entries: Sequence[tuple[Artist, str]]) -> None:
         """In as few rows as fit, filled column by column."""
         widths = [self.lettering.width(label, BODY) + 4.1 * BODY for _, label in entries]

@@ -75,19 +75,19 @@ def whole_window(planes: Sequence[Plane], aspect: float, *, margin: float = 0.1)
     return window._replace(left=max(window.left, left), bottom=-0.115 * window.height)
 
 
-def zoom_window(plane: Plane, whole: Window) -> Window:
+def zoom_window(plane: Plane, whole: Window, *, aspect: float | None = None) -> Window:
     """The neighbours. A few strays are left to the whole view where they would crush the rest together."""
-    aspect = whole.width / whole.height
+    shape = aspect or whole.width / whole.height
 
     def around(points: Float64) -> Window:
-        return Window.around(points, aspect, margin=_ZOOM_MARGIN, least=least)
+        return Window.around(points, shape, margin=_ZOOM_MARGIN, least=least)
 
     points = places(mark for mark in plane.marks if mark.kind in NEIGHBOR_KINDS)
     # One or two points say nothing about how close to look.
     is_sparse = len(np.unique(points, axis=0)) < 3 and not (plane.own_coordinates and plane.radius)
     least = whole.height / 6 if is_sparse else 0.0
     central = points[
-        np.argsort(np.hypot(*((points - np.median(points, axis=0)) / (aspect, 1)).T), kind="stable")
+        np.argsort(np.hypot(*((points - np.median(points, axis=0)) / (shape, 1)).T), kind="stable")
     ]
     choices = [central[: len(points) - strays] for strays in range(1, min(len(points) // 4, 12) + 1)]
     if plane.own_coordinates and plane.radius:
@@ -107,7 +107,7 @@ def zoom_window(plane: Plane, whole: Window) -> Window:
     for visitor in visitors[np.argsort(np.hypot(*(visitors - points.mean(axis=0)).T), kind="stable")][:50]:
         if around(more := np.vstack([points, visitor])).height <= limit:
             points = more
-    return around(points) if around(points).height < whole.height else whole
+    return around(points) if aspect or around(points).height < whole.height else whole
 
 
 def _usual_gap(points: Float64) -> float:
@@ -116,16 +116,24 @@ def _usual_gap(points: Float64) -> float:
     return float(np.quantile(gaps[:, min(1, len(points) - 1)], 0.4))
 
 
-def draw_whole(scene: Scene, plane: Plane, zoom: Window | None) -> int:
-    """Names only what the zoom leaves out, or no word if there is none. Gives how many words found no room."""
-    _draw(scene, plane, marker_scale=0.72 if zoom else 1.0)
+def draw_whole(scene: Scene, plane: Plane, zoom: Window | None, *, name_terms: bool = True) -> int:
+    """Names what the zoom leaves out and the expression's words, or no word if there is no zoom.
+
+    Gives how many words found no room.
+    """
+    _draw(scene, plane, marker_scale=0.72 if zoom else 1.0, terms_on_top=True)
     scene.markers((0, 0), **MARKERS["origin"])
     labels = []
     if zoom is not None:
-        labels += [_query_label(plane), *_measures(scene, plane)]
+        labels += [_query_label(plane), *_draw_radius(scene, plane)]
+        _draw_angle(scene, plane)
         if zoom != scene.window:
             scene.line(zoom.corners[[0, 1, 2, 3, 0]], color=INK, linewidth=0.8, zorder=3)
-        rest = [mark for mark in plane.marks if mark.kind == "term" or not zoom.holds(places([mark]))[0]]
+        rest = [
+            mark
+            for mark in plane.marks
+            if (name_terms and mark.kind == "term") or not zoom.holds(places([mark]))[0]
+        ]
         labels += [_label(mark, SMALL) for mark in rest if mark.kind != "elsewhere"]
     return scene.label([*labels, Label("origin", (0, 0), 5, MUTED, SMALL, optional=True, side=_BELOW)])
 
@@ -149,7 +157,7 @@ def _label(mark: Mark, size: float) -> Label:
     return Label(mark.word, at, radius, COLOURS.get(mark.kind, INK), size)
 
 
-def _draw(scene: Scene, plane: Plane, *, marker_scale: float) -> None:
+def _draw(scene: Scene, plane: Plane, *, marker_scale: float, terms_on_top: bool = False) -> None:
     _draw_regions(scene, plane)
     crowd = plane.others[scene.window.holds(plane.others, margin=-0.01)]
     size = float(np.interp(np.log10(len(crowd) + 1), [2, 4], [3.2, 1.3]))
@@ -160,8 +168,10 @@ def _draw(scene: Scene, plane: Plane, *, marker_scale: float) -> None:
     scene.markers(plane.query_xy, **MARKERS["query"], label="query")
     for kind in ("term", "both", "euclidean", "cosine", "elsewhere"):
         if marks := [mark for mark in plane.marks if mark.kind == kind]:
-            size = MARKERS[kind]["markersize"] * (1 if kind == "term" else marker_scale)
-            scene.markers(places(marks), **MARKERS[kind] | {"markersize": size}, label=kind)
+            style = MARKERS[kind] | {"markersize": MARKERS[kind]["markersize"] * marker_scale}
+            if kind == "term" and terms_on_top:
+                style["zorder"] = 7
+            scene.markers(places(marks), **style, label=kind)
 
 
 def _draw_regions(scene: Scene, plane: Plane) -> None:
@@ -195,16 +205,23 @@ def _overlap(plane: Plane, radius: float) -> Float64:
     return np.vstack([enters, leaves[::-1]])
 
 
-def _measures(scene: Scene, plane: Plane) -> list[Label]:
-    """Draw the wedge's angle and the disc's radius where they are large enough to see, and give their labels."""
-    labels = []
-    if plane.half_angle is not None and plane.half_angle > 15 and not plane.own_coordinates:
-        arc = _arc((0, 0), 22 / scene.scale, _wedge_turns(plane))
+def _draw_angle(scene: Scene, plane: Plane) -> None:
+    """The wedge's angle: an arc, and its degrees just beyond it, as near the origin as the wedge has room."""
+    if plane.half_angle is None or plane.half_angle <= 15 or plane.own_coordinates:
+        return
+    text, middle = f"{plane.half_angle:.0f}°", 0.85 * BODY
+    nearest = max(20.0, 1.7 * BODY / np.tan(np.radians(min(plane.half_angle, 89))))
+    radii = nearest + np.arange(0, 30, 2.0)  # In points.
+    along = radii + 3 + scene.page.lettering.width(text, BODY) / 2
+    centres = np.column_stack([along, np.full(len(radii), middle)]) / scene.scale
+    if (choice := scene.label_along(text, centres, BLUE)) is not None:
+        arc = _arc((0, 0), radii[choice] / scene.scale, _wedge_turns(plane))
         scene.line(arc, color=BLUE, linewidth=0.9, zorder=2)
-        x, y = arc[len(arc) // 2].tolist()
-        labels.append(
-            Label(f"{plane.half_angle:.0f}°", (x, y), 3, BLUE, optional=True, side=np.arctan2(y, x))
-        )
+
+
+def _draw_radius(scene: Scene, plane: Plane) -> list[Label]:
+    """The disc's radius, where it is large enough to see. Gives its label."""
+    labels = []
     if plane.radius is not None and plane.radius * scene.scale > 45 and not plane.own_coordinates:
         near = places(mark for mark in plane.marks if mark.kind in ("euclidean", "both"))
         last = near[np.hypot(*(near - plane.query_xy).T).argmax()]

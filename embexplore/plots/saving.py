@@ -47,6 +47,11 @@ def figure_bytes(figure: Figure, format: str) -> bytes:
 
 def save_figure(figure: Figure, path: str | PathLike[str]) -> None:
     """Write a PNG, SVG or PDF, as the name says. A file of that name is replaced, whole or not at all."""
+    if not isinstance(figure, Figure):
+        raise OptionError(
+            f"is of type {type(figure).__name__}: give a Figure, as comparison.plot() returns.",
+            option="figure",
+        )
     content = figure_bytes(figure, _format_of(path))
     with atomic_file(path, force=True) as file:
         file.write(content)

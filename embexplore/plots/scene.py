@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from embexplore.arrays import Float64, Mask
 from embexplore.plots.lettering import shortened
 from embexplore.plots.page import Page, Panel
-from embexplore.plots.placement import place_labels
+from embexplore.plots.placement import Spot, place_labels
 from embexplore.plots.style import BODY, INK, Style
 from embexplore.text import counted
 
@@ -115,16 +115,37 @@ class Scene:
         )
         placed = [(label, spot) for label, spot in zip(labels, spots, strict=True) if spot is not None]
         for label, spot in placed:
-            x, y = self._in_data((spot.x, spot.y - 0.3 * label.size))
-            style: Style = {"color": label.colour, "ha": "center", "va": "baseline", "zorder": 8}
-            if spot.covers_a_line:
-                style["path_effects"] = [withStroke(linewidth=2.4, foreground="white", alpha=0.85)]
-            self.page.text(x, y, label.text, label.size, bold=label.bold, on=self.axes, **style)
+            self._write(label, spot)
         if led := [(label, self._in_data(spot.leader)) for label, spot in placed if spot.leader]:
             lines, colours = [[label.at, end] for label, end in led], [label.colour for label, _ in led]
             leaders = LineCollection(lines, colors=colours, linewidths=0.6, alpha=0.6, zorder=3)
             self.axes.add_collection(leaders, autolim=False)
         return wanted - sum(not label.optional for label, _ in placed)
+
+    def label_along(self, text: str, centres: Float64, colour: str) -> int | None:
+        """Write it at the first of `centres` that is clear of markers, and of lines if any is. Gives which."""
+        half = np.array([self.page.lettering.width(text, BODY) / 2 + 1, BODY / 2])
+        spots, markers = self._on_paper(centres)[:, None], np.concatenate(self._markers)
+        blocked = (np.abs(spots - markers[:, :2]) < half + markers[:, 2:]).all(axis=2).any(axis=1)
+        blocked |= ((spots < half) | (spots + half > (self.panel.width, self.panel.height))).any(axis=(1, 2))
+        if blocked.all():
+            return None
+        crossed = (np.abs(spots - np.concatenate(self._lines)) < half + 1).all(axis=2).any(axis=1)
+        choice = int((2 * blocked + crossed).argmin())
+        x, y = spots[choice, 0].tolist()
+        self._write(Label(text, (x, y), 0, colour), Spot(x, y, None, bool(crossed[choice])))
+        # Later labels keep off it as they do off markers.
+        self._markers.append(
+            np.array([(x + shift, y, half[1] + 1) for shift in (half[0] - 4) * np.array([-1, 0, 1])])
+        )
+        return choice
+
+    def _write(self, label: Label, spot: Spot) -> None:
+        x, y = self._in_data((spot.x, spot.y - 0.3 * label.size))
+        style: Style = {"color": label.colour, "ha": "center", "va": "baseline", "zorder": 8}
+        if spot.covers_a_line:
+            style["path_effects"] = [withStroke(linewidth=2.4, foreground="white", alpha=0.85)]
+        self.page.text(x, y, label.text, label.size, bold=label.bold, on=self.axes, **style)
 
     def _fitted(self, label: Label) -> str:
         room = self.panel.width * (0.75 if label.bold else 0.5)

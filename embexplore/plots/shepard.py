@@ -32,12 +32,11 @@ def shepard(original: Space, reduced: Space | Pairing, *, seed: int = 0) -> Figu
             f"{METRIC_TITLES[metric]}: pair correlation {value:z.2f}"
             for metric, value in found.correlation.items()
         ]
-        times = ("before", "after") if pairing.is_reduction else ("in the first", "in the second")
         panels = page.panels(2, _SIDE, headings=headings)
         unseen = 0
         for panel, (metric, values) in zip(panels, found.values.items(), strict=True):
             unseen += _scatter(panel, values, metric, one_scale=pairing.is_reduction or metric == "cosine")
-            page.name_axes(panel, *(f"{_QUANTITIES[metric]} {time}" for time in times))
+            page.name_axes(panel, *(f"{_QUANTITIES[metric]} {time}" for time in pairing.times))
         page.paragraph(
             "Each dot is a pair of words, and one on a dashed line is unchanged. The thinner the cloud, the better "
             "pairs keep their order, which Spearman's correlation measures. Distance would score "

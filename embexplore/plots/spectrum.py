@@ -6,6 +6,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFormatter
 
 from embexplore.analysis.spectrum import spectrum_of
+from embexplore.plots.arguments import check_space
 from embexplore.plots.page import chart_frame, new_page, width_for
 from embexplore.plots.style import AMBER, GREEN, MUTED, Style
 from embexplore.space import Space
@@ -20,6 +21,7 @@ _EVEN: Style = {"color": MUTED, "linewidth": 1.0, "dashes": (1, 2), "label": "if
 
 def spectrum(space: Space) -> Figure:
     """The share that each axis of svd and of pca holds, and the running total."""
+    check_space(space)
     found = spectrum_of(space)
     widths = np.arange(1, space.dims + 1)
     with new_page(width_for(2, 320)) as page:

@@ -14,6 +14,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
 from embexplore.errors import OptionError
+from embexplore.plots.arguments import check_study
 from embexplore.plots.page import AXIS_BELOW, MARGIN, Page, Panel, chart_frame, new_page, width_for
 from embexplore.plots.style import (
     BODY,
@@ -27,6 +28,8 @@ from embexplore.plots.style import (
     SMALL,
     Style,
 )
+from embexplore.survival.plan import CENTRING, SHORTENING
+from embexplore.survival.tables import kept_text, method_title, queries_text
 from embexplore.text import counted
 
 if TYPE_CHECKING:
@@ -64,10 +67,11 @@ _BAR_SHIFT = 0.17
 
 def study_figure(study: Study) -> Figure:
     """Curves over the widths, with a column for each method. A study of one width gets bars."""
-    if len({row.dims for row in study.results if row.control != "centring"}) == 1:
+    check_study(study)
+    if len({row.dims for row in study.results if row.control != CENTRING}) == 1:
         return _bars(study)
     methods = _methods(study)
-    restored = [row for row in study.results if row.control == "shortening"]
+    restored = [row for row in study.results if row.control == SHORTENING]
     with new_page(_page_width(len(methods))) as page:
         page.header("Do angles survive better than distances?", _subtitle(study))
         entries = [*_metric_entries(), (Line2D([], [], **_LENGTHS_ALONE), "Euclidean, from lengths alone")]
@@ -75,7 +79,7 @@ def study_figure(study: Study) -> Figure:
         if restored:
             entries.append((Line2D([], [], **_RESTORED), "svd with lengths restored"))
         page.legend(entries)
-        kept = page.panels(len(methods), 165, headings=[_title(study, rows[0]) for rows in methods])
+        kept = page.panels(len(methods), 165, headings=[method_title(study, rows[0]) for rows in methods])
         page.top -= 8
         leads = page.panels(len(methods), 100)
         page.top -= 8
@@ -107,6 +111,7 @@ def study_figure(study: Study) -> Figure:
 
 def rnx_figure(study: Study) -> Figure:
     """Neighbours kept above chance, for each length of list. The study needs the measure "rnx"."""
+    check_study(study)
     if "rnx" not in study.measures:
         raise OptionError("This study has no R_NX curves: run it with measures=['rnx'].")
     methods, sizes = _methods(study), study.rnx_sizes
@@ -114,7 +119,7 @@ def rnx_figure(study: Study) -> Figure:
     with new_page(_page_width(len(methods))) as page:
         page.header("What survives of short and of long lists", _subtitle(study))
         page.legend(_metric_entries())
-        panels = page.panels(len(methods), 220, headings=[_title(study, rows[0]) for rows in methods])
+        panels = page.panels(len(methods), 220, headings=[method_title(study, rows[0]) for rows in methods])
         for panel, rows in zip(panels, methods, strict=True):
             _log_axis(page, panel, sizes, room_after=0.17)
             page.name_axes(panel, "length of the list", "")
@@ -149,33 +154,21 @@ def _telling_widths(methods: list[list[StudyRow]]) -> set[int]:
 
 
 def _methods(study: Study) -> list[list[StudyRow]]:
-    return [rows for rows in study.by_method.values() if rows[0].control != "shortening"]
+    return [rows for rows in study.by_method.values() if rows[0].control != SHORTENING]
 
 
 def _page_width(columns: int) -> float:
     return width_for(columns, {1: 480.0, 2: 300.0}.get(columns, 215.0))
 
 
-def _title(study: Study, row: StudyRow) -> str:
-    if row.control == "shortening":
-        return "svd, lengths restored"
-    return study.against or (f"{row.method}, {row.rescale} lengths" if row.rescale else row.method)
-
-
 def _subtitle(study: Study) -> str:
-    count = len(study.query_words)
-    queries = {"random": f"{count:,} random words (seed {study.seed})", "all": "Every word"}
-    return (
-        f"{queries.get(study.sampling, counted(count, 'listed word'))} against all {study.words:,} "
-        f"({study.name}, {counted(study.dims, 'dimension')})."
-    )
+    return f"Measured on {queries_text(study)}."
 
 
 def _definitions(study: Study) -> str:
-    stay = "stay there" if study.within == study.k else f"stay among its {study.within:,} nearest"
     return (
-        f"Neighbours kept is the share of a word's {study.k:,} nearest that {stay}. Pair correlation is Spearman's, "
-        "of a metric before against after, over random pairs of words."
+        f"{kept_text(study)} Pair correlation is Spearman's, of a metric before against after, over random pairs "
+        "of words."
     )
 
 
@@ -248,7 +241,7 @@ def _share_scale(
 
 
 def _bars(study: Study) -> Figure:
-    rows, names, panel_width, pitch = study.results, 140.0, 290.0, 48.0
+    rows, names, panel_width, pitch = study.results, 180.0, 290.0, 48.0
     with new_page(2 * MARGIN + names + 2 * panel_width + 30) as page:
         page.header("Do angles survive better than distances?", _subtitle(study))
         entries: list[tuple[Artist, str]] = [(Patch(**_bar(metric)), _name(metric)) for metric in _CURVES]
@@ -260,8 +253,8 @@ def _bars(study: Study) -> Figure:
         kept, pairs = (page.panel(left, panel_width, pitch * len(rows)) for left in lefts)
         for place, row in enumerate(rows):
             y = page.top + (place + 0.5) * pitch
-            page.text(MARGIN, y - 6.5, page.lettering.fitted(_title(study, row), BODY, names - 8))
-            note = ", a control" * bool(row.control)
+            page.text(MARGIN, y - 6.5, page.lettering.fitted(method_title(study, row), BODY, names - 8))
+            note = ", a control" * (row.control == CENTRING)  # The other control's title says so.
             page.text(MARGIN, y + 6.5, counted(row.dims, "dimension") + note, SMALL, color=MUTED)
         alone = [row.lengths_alone for row in rows]
         _bar_panel(page, kept, [row.neighbors_kept for row in rows], "{:.1%}")

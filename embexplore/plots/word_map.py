@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from embexplore.analysis.word_map import WordMap, word_map_of
+from embexplore.plots.arguments import check_space
 from embexplore.plots.page import MARGIN, new_page, width_for
 from embexplore.plots.scene import Label, Scene, Window, unnamed_sentence
 from embexplore.plots.style import BODY, GREEN, INK, SMALL
@@ -24,9 +25,10 @@ def word_map(
     layout: str = "pca",
     seed: int = 0,
 ) -> Figure:
-    """The words in two dimensions, by "pca" or "tsne". `arrows` are pairs such as ``("man", "woman")``."""
+    """The words in two dimensions, by "pca" or "tsne". `arrows` are pairs such as ``("uncle", "aunt")``."""
+    check_space(space)
     found = word_map_of(space, words, arrows, layout=layout, seed=seed)
-    width = _WIDTH * float(np.clip((len(found.words) / _ROOMY_FOR) ** 0.5, 1, 1.6))
+    width = _WIDTH * float(np.clip((len(found.words) / _ROOMY_FOR) ** 0.5, 0.7, 1.6))
     across, up = np.ptp(found.places, axis=0)
     aspect = float(np.clip(across / max(up, across / 4), 1.3, 2.4))
     size = BODY if len(found.words) <= 2 * _ROOMY_FOR else SMALL
@@ -70,6 +72,8 @@ def _cautions(found: WordMap) -> list[str]:
         sentences = [
             "t-SNE tries to keep close words together. Longer distances and directions mean nothing here."
         ]
+    if found.arrows_shown is not None:
+        sentences.append(f"The arrows are drawn at {found.arrows_shown:.0%} of their full length.")
     if found.arrow_cosine is not None:
         sentences.append(
             f"In the full space, the mean cosine between two arrows is {found.arrow_cosine:z.2f} (1 is parallel)."
