@@ -6,14 +6,14 @@ Opening a cached model is on the path of every command, so it needs only this mo
 
 import os
 from collections.abc import Iterable
-from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from embexplore.errors import OptionError
+from embexplore.checks import whole_number
 from embexplore.loading import cache
-from embexplore.loading.request import HUB_PREFIX, STANDARD_INPUT, Request, codec_name, is_pipe, user_path
+from embexplore.loading.request import HUB_PREFIX, STANDARD_INPUT, Request, codec_name, is_pipe
 from embexplore.model import Model
+from embexplore.paths import user_path
 
 _SAMPLE = Path("data", "english-30k.npz")
 
@@ -30,9 +30,7 @@ def load_model(
     `labels` names a file with one word for each row of a bare matrix. `limit` keeps the first words.
     """
     if limit is not None:
-        if isinstance(limit, bool) or not isinstance(limit, Integral) or limit < 1:
-            raise OptionError(f"--limit must be a whole number of words, 1 or more, not {limit!r}.")
-        limit = int(limit)
+        limit = whole_number("limit", limit, 1)
     if source is not None and not isinstance(source, str | os.PathLike):
         from embexplore.loading.memory import model_from_gensim
 

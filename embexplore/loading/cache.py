@@ -138,10 +138,13 @@ def _map_rest(file: BinaryIO, dtype: DTypeLike, shape: tuple[int, ...]) -> NDArr
 class _EntryStore(Store):
     """Keeps derived arrays beside the matrix, and drops the least recently used beyond `room` bytes."""
 
-    def __init__(self, folder: Path, *, room: int) -> None:
+    def __init__(self, folder: Path, room: int) -> None:
         self.folder = folder
         self._room = room
         _in_use.add(self)
+
+    def __reduce__(self) -> tuple[type[Store], tuple[Path, int]]:
+        return type(self), (self.folder, self._room)  # Through __init__, so that a copy counts as in use.
 
     def array(self, name: str, compute: Callable[[], NDArray[Any]]) -> NDArray[Any]:
         path = self.folder / f"derived.{name}.npy"
@@ -187,8 +190,8 @@ def list_entries() -> list[Entry]:
     return sorted(entries, key=lambda entry: entry.last_used, reverse=True)
 
 
-def clear(*, downloads: bool = True) -> list[Entry]:
-    """Remove what embexplore put in the cache folder, and nothing else. Gives what was removed."""
+def clear(*, downloads: bool = False) -> list[Entry]:
+    """Remove the converted models, the downloads if asked, and nothing else. Gives what was removed."""
     from embexplore.loading.staging import sweep
 
     entries = [entry for entry in list_entries() if downloads or entry.kind != "download"]

@@ -7,7 +7,14 @@ from pathlib import Path
 
 from embexplore.errors import FileError
 from embexplore.loading import formats, limits
-from embexplore.loading.folders import DiskFolder, Listable, TarFolder, ZipFolder, is_hidden
+from embexplore.loading.folders import (
+    DEEPEST_SUBFOLDER,
+    DiskFolder,
+    Listable,
+    TarFolder,
+    ZipFolder,
+    is_hidden,
+)
 from embexplore.loading.request import HUB_PREFIX, STANDARD_INPUT
 from embexplore.loading.source import Reading, Source, some
 from embexplore.text import counted, visible
@@ -72,6 +79,12 @@ def _choose(folder: Listable, member: str) -> Source:
         raise FileError(
             f"{folder.name} holds {counted(len(found), 'vector file')}: {some(found)}. "
             f"Pick one, as in {folder.name}/{visible(found[0])}."
+        )
+    if not found and isinstance(folder, DiskFolder) and folder.too_deep:
+        raise FileError(
+            f"{folder.name} has no vector file within {DEEPEST_SUBFOLDER} levels of folders, and the search "
+            f"goes no deeper. Name the file or a folder nearer to it, as in "
+            f"{folder.name}/{visible(folder.too_deep[0])}."
         )
     # A lone file is opened whatever it looks like, so that its reader says what is wrong with it.
     if len(found or names) == 1 and (source := folder.open((found or names)[0])):

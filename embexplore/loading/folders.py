@@ -9,7 +9,7 @@ from typing import Protocol
 from embexplore.loading.source import Folder, Reading, Source
 from embexplore.text import visible
 
-_DEEPEST_SUBFOLDER = 2
+DEEPEST_SUBFOLDER = 2
 
 
 class Listable(Folder, Protocol):
@@ -23,13 +23,16 @@ class DiskFolder:
         self.name = visible(str(path))
         self._reading = reading
         self._path = path
+        self.too_deep: list[str] = []  # the folders that `names` did not enter
 
     def names(self) -> Iterator[str]:
         for parent, folders, files in os.walk(self._path):
             self._reading.watch(Path(parent))
             inside = Path(parent).relative_to(self._path)
-            deeper = len(inside.parts) < _DEEPEST_SUBFOLDER
-            folders[:] = sorted(folder for folder in folders if deeper and not is_hidden(folder))
+            folders[:] = sorted(folder for folder in folders if not is_hidden(folder))
+            if len(inside.parts) >= DEEPEST_SUBFOLDER:
+                self.too_deep += [(inside / folder).as_posix() for folder in folders]
+                folders.clear()
             yield from ((inside / file).as_posix() for file in sorted(files))
 
     def open(self, name: str) -> Source | None:

@@ -1,7 +1,6 @@
 """What was asked for, and how to tell later whether the files behind it have changed."""
 
 import codecs
-import os
 import stat
 from pathlib import Path
 from typing import NamedTuple
@@ -19,15 +18,6 @@ class Request(NamedTuple):
     labels: str | None = None
     limit: int | None = None
     encoding: str = "utf-8"
-
-
-def user_path(path: str | os.PathLike[str], option: str) -> Path:
-    if not isinstance(path, str | os.PathLike):
-        raise OptionError(f"{option} takes the name of a file, not a {type(path).__name__}.")
-    text = os.fspath(path)
-    if not text or "\0" in text:
-        raise OptionError(f"{option} takes the name of a file, not {quote(text)}.")
-    return Path(os.path.expanduser(text))  # noqa: PTH111 (Path's own raises on an unknown user)
 
 
 def codec_name(encoding: str | None) -> str:

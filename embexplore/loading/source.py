@@ -14,12 +14,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import IO, Any, Protocol, cast
 
+from embexplore import text
 from embexplore.errors import EmbexploreError, FileError
 from embexplore.feedback import notice
 from embexplore.loading import limits
 from embexplore.loading.request import STANDARD_INPUT, Request, is_pipe, stamp
 from embexplore.parallel import Item, Outcome, in_parallel
-from embexplore.text import byte_size, listing, visible
+from embexplore.text import byte_size, visible
 
 CHUNK = 1 << 20  # bytes: small enough to stay in the processor's cache while it is worked on
 INCOMPLETE = "The file is incomplete: download or copy it again."
@@ -30,9 +31,7 @@ _MOST_LISTED = 12
 
 def some(names: Sequence[str]) -> str:
     """The first few names, for a message."""
-    shown = [visible(name[:200]) for name in names[:_MOST_LISTED]]
-    more = [f"{len(names) - len(shown):,} more"] if len(names) > len(shown) else []
-    return listing(shown + more) or "nothing"
+    return text.some([visible(name[:200]) for name in names], _MOST_LISTED) or "nothing"
 
 
 class Reading(ExitStack):

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from embexplore.errors import FileError
-from embexplore.loading.request import Request, codec_name, user_path
+from embexplore.loading.request import Request
 from embexplore.loading.source import Reading, Source
+from embexplore.paths import user_path
 from embexplore.text import counted, quote
 
 # What people call the column that holds the words, likeliest first.
@@ -19,16 +20,16 @@ _NAME_THE_COLUMN = "Keep one column, or put the heading 'word' above the right o
 _QUOTED = re.compile(r'"((?:[^"]|"")+)"')
 
 
-def read_word_list(path: str | os.PathLike[str], *, encoding: str | None = None) -> list[str]:
-    """The entries of a typed list, in order and with repeats. ``-`` is standard input.
+def read_word_list(path: str | os.PathLike[str]) -> list[str]:
+    """The entries of a typed UTF-8 list, in order and with repeats. ``-`` is standard input.
 
     Blank lines, spaces around an entry, and a spreadsheet's quotes and empty columns are dropped.
     A table gives the column that is headed ``word``, or the like.
     """
     file = user_path(path, "A word list")
-    with Reading(Request(str(file), file.name, encoding=codec_name(encoding))) as reading:
+    with Reading(Request(str(file), file.name)) as reading:
         source = reading.open(file, watch=False)
-        lines = re.split(r"\r\n?|\n", _text(source, errors="strict"))
+        lines = re.split(r"\r\n?|\n", _list_text(source))
     lines = _without_empty_columns([entry for line in lines if (entry := line.strip())])
     lines = lines[1:] if lines[:1] in (["sep=,"], ["sep=;"]) else lines
     cells = _named_column(lines)
@@ -83,7 +84,11 @@ def read_labels(source: Source, count: int, *, typed: bool) -> list[str]:
 
 def read_lines(source: Source) -> list[str]:
     """Every line as it stands. A lone CR ends one only in a file that has no LF."""
-    text = _text(source, errors="backslashreplace")
+    with source.blamed():
+        unpacked = source.decompressed()
+        refuse_wide_text(unpacked)
+        data = unpacked.read()
+    text = data.decode(source.reading.request.encoding, "backslashreplace").removeprefix("\ufeff")
     text = text.replace("\r\n" if "\n" in text else "\r", "\n")
     lines = text.removesuffix("\n").split("\n") if text else []
     if "\\x" in text:
@@ -97,21 +102,17 @@ def refuse_wide_text(source: Source) -> None:
         raise source.error("is UTF-16 text. Use --encoding utf-16, or save it as UTF-8.")
 
 
-def _text(source: Source, *, errors: str) -> str:
-    encoding = source.reading.request.encoding
+def _list_text(source: Source) -> str:
     with source.blamed():
-        source = source.decompressed()
-        refuse_wide_text(source)
-        data = source.read()
-    if data[:64].count(0) > 2 and not encoding.startswith(("utf-16", "utf-32")) and errors == "strict":
-        raise source.error("is not plain text. Save the words as UTF-8 text, one on each line.")
+        data = source.decompressed().read()
+    advice = "Save the words as UTF-8 text, one on each line."
+    if data[:64].count(0) > 2:
+        raise source.error(f"is UTF-16, or not plain text. {advice}")
     try:
-        return data.decode(encoding, errors).removeprefix("\ufeff")
+        return data.decode().removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise source.error(
-            f"is not {encoding} at line {line:,}. Save it as UTF-8, or use --encoding (such as cp1252)."
-        ) from error
+        raise source.error(f"is not UTF-8 at line {line:,}. {advice}") from error
 
 
 def _readings(lines: list[str]) -> Iterator[list[str]]:

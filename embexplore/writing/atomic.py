@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
 from embexplore.errors import FileError
-from embexplore.loading.request import user_path
+from embexplore.paths import user_path
 from embexplore.text import visible
 
 PathLike: TypeAlias = str | os.PathLike[str]

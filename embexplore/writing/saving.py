@@ -2,17 +2,19 @@
 
 import re
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import chain, zip_longest
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from embexplore.checks import one_of
 from embexplore.errors import EmbexploreError, FileError, OptionError
 from embexplore.feedback import Listener, listening
-from embexplore.loading.request import Request, user_path
+from embexplore.loading.request import Request
 from embexplore.optional import require_gensim
+from embexplore.paths import user_path
 from embexplore.precision import DTYPES
 from embexplore.space import Space
 from embexplore.text import counted, listing, quote, visible
@@ -32,8 +34,9 @@ _FORMATS = _PLAIN | {f"{ending}.gz": lines.gzipped(plain) for ending, plain in _
 _TRIAL_ROWS = 200  # More than a reader looks at to work out a layout.
 
 
-def save(space: Space, path: PathLike, *, dtype: str = "float32", force: bool = False) -> list[Path]:
+def save(space: Space, path: PathLike, *, dtype: DTypeLike = "float32", force: bool = False) -> list[Path]:
     """Write every key and its vector, in the format that the name's ending asks for. Returns the files."""
+    dtype = _dtype_name(dtype)
     target = check_target(path, dtype=dtype, force=force)
     form = _format_of(target)
     entries = Entries.of(space, dtype, copy_aliases=form.copies_aliases)
@@ -52,11 +55,11 @@ def save(space: Space, path: PathLike, *, dtype: str = "float32", force: bool = 
     return paths
 
 
-def check_target(path: PathLike, *, dtype: str | None = None, force: bool = False) -> Path:
+def check_target(path: PathLike, *, dtype: DTypeLike | None = None, force: bool = False) -> Path:
     """Fail now if `save` would refuse this name or `dtype`, or a file is in the way. Returns the path."""
     target = user_path(path, "The output")
     form = _format_of(target)
-    if dtype is not None and one_of("dtype", dtype, DTYPES) not in form.dtypes:
+    if dtype is not None and (dtype := _dtype_name(dtype)) not in form.dtypes:
         able = listing([ending for ending, other in _PLAIN.items() if dtype in other.dtypes], "or")
         raise OptionError(f"is {dtype}, which {form.title} cannot hold: save as {able}.", option="dtype")
     if form is keyed.KV:
@@ -69,6 +72,13 @@ def check_target(path: PathLike, *, dtype: str | None = None, force: bool = Fals
 def dtypes_for(path: PathLike) -> tuple[str, ...]:
     """The precisions that a file of this name can hold."""
     return _format_of(user_path(path, "The output")).dtypes
+
+
+def _dtype_name(dtype: DTypeLike) -> str:
+    if isinstance(dtype, type | np.dtype):
+        with suppress(TypeError):
+            dtype = np.dtype(dtype).name
+    return one_of("dtype", dtype, DTYPES)
 
 
 def _format_of(path: Path) -> Format:

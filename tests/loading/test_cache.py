@@ -1,5 +1,8 @@
+import copy
 import errno
+import gc
 import os
+import pickle
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -8,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from loading.samples import MATRIX, WORDS, assert_model, binary, npy, random_model, refusal, text
+from reference import datapath
 
 from embexplore.feedback import Listener, listening
 from embexplore.loading import cache, convert, load_model
@@ -226,3 +230,16 @@ def test_listing_and_clearing_touch_only_our_own(put, tmp_path, monkeypatch):
     assert entry.bytes == sum(file.stat().st_size for file in files_in(entry.path))
     assert cache.clear() == [entry]
     assert [file for file in files_in(tmp_path) if file.suffix != ".lock"] == theirs
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda model: pickle.loads(pickle.dumps(model))])
+def test_a_copy_keeps_its_subwords_and_holds_on_to_its_entry(monkeypatch, duplicate):
+    model = load_model(datapath("lee_fasttext_new.bin"))
+    model.store.array("kept", lambda: np.arange(3))
+    twin, built = duplicate(model), model.subwords("governmentish")
+    del model
+    gc.collect()
+    monkeypatch.setenv("EMBEXPLORE_CACHE_GB", "0")
+    cache.evict()
+    assert twin.store.array("kept", pytest.fail).tolist() == [0, 1, 2]
+    np.testing.assert_array_equal(twin.subwords("governmentish"), built)

@@ -67,16 +67,16 @@ def test_a_name_is_downloaded_once_and_outlives_the_cap(server, put, notices, mo
     load_model(put(binary()))
     assert load_model(NAME).name == NAME
     assert server.fetched == [PATH]
-    assert {entry.kind for entry in cache.clear(downloads=False)} == {"converted"}
+    assert {entry.kind for entry in cache.clear()} == {"converted"}
     assert downloaded() == [NAME]
-    assert [entry.source for entry in cache.clear()] == [NAME]
+    assert [entry.source for entry in cache.clear(downloads=True)] == [NAME]
     assert downloaded() == []
 
 
 def test_gensims_copy_is_used_and_its_script_is_not(server, put):
     folder = put({f"{NAME}.gz": PACKED, "__init__.py": "raise SystemExit"}, f"gensim-data/{NAME}")
     assert_model(load_model(NAME))
-    cache.clear()
+    cache.clear(downloads=True)
     assert server.fetched == []
     assert downloaded() == [NAME]
     assert len(list(folder.iterdir())) == 2

@@ -129,7 +129,7 @@ def test_a_limit_reads_only_what_it_needs(monkeypatch, write):
 
 @pytest.mark.parametrize("limit", [0, -1, 2.5, "9", True])
 def test_a_bad_limit(put, limit):
-    assert f"not {limit!r}" in refusal(put(text()), limit=limit)
+    assert f"limit is {limit!r}" in refusal(put(text()), limit=limit)
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
@@ -167,3 +167,10 @@ def test_what_is_not_there(put, tmp_path):
     assert "no vector file" in refusal(put(CLUTTER, "folder"))
     assert "Excel" in refusal(put(zipped({"xl/workbook.xml": "", "other": ""})))
     assert "PyTorch" in refusal(put(zipped({"model/data.pkl": b"\x80\x02}.", "model/version": "3"})))
+
+
+@pytest.mark.parametrize("beside", [{}, {"README": "Some notes"}])
+def test_a_model_deeper_than_the_search_goes(put, beside):
+    folder = put({"a/b/c/vectors.txt": text(), **beside})
+    assert f"goes no deeper. Name the file or a folder nearer to it, as in {folder}/a/b/c." in refusal(folder)
+    assert_model(load_model(folder / "a"))

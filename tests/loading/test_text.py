@@ -48,6 +48,12 @@ DIALECTS = {
     "pandas": FRAME.to_csv(),
     "pandas tabs": FRAME.to_csv(sep="\t"),
     "pandas row numbers": FRAME.reset_index(names="word").to_csv(),
+    "word last": FRAME.assign(word=WORDS).to_csv(index=False, lineterminator="\r\n"),
+    "word last, no heading": FRAME.assign(word=WORDS).to_csv(index=False, header=False, sep="\t"),
+    "word last, row numbers": pd.DataFrame(MATRIX).assign(palavra=WORDS).to_csv(),
+    "word last, row numbers, no heading": pd.DataFrame(MATRIX).assign(w=WORDS).to_csv(header=False),
+    "word last, shuffled rows": pd.DataFrame(MATRIX, [7, 2, 9, 4, 0], list("xyz")).assign(w=WORDS).to_csv(),
+    "word last, decimal commas": FRAME.assign(word=WORDS).to_csv(index=False, sep=";", decimal=","),
     "pandas lists": pd.DataFrame({"text": WORDS, "embedding": MATRIX.tolist()}).to_csv(index=False),
 }
 matrices = arrays(
@@ -98,6 +104,12 @@ def test_word2vec_text_holds_any_word_without_gaps(put, matrix, data):
     words = data.draw(st.lists(word, min_size=len(matrix), max_size=len(matrix), unique=True))
     content = text(words, matrix, header="{} {}".format(*matrix.shape))
     assert_model(load_model(put(content)), words, matrix)
+
+
+@pytest.mark.parametrize("quoting", [0, 1])
+def test_odd_words_in_the_last_column(put, quoting):
+    words = ["[CLS]", 'a,"b', "1990", "", "new york"]
+    assert_model(load_model(put(FRAME.assign(word=words).to_csv(index=False, quoting=quoting))), words)
 
 
 def test_numbers_are_rounded_twice_as_gensim_does(put):
@@ -161,6 +173,14 @@ def test_encodings(put, notices):
         ("a,1,2,3\nb,1,2,3,4\nc,1,2,3\n", "line 2"),
         ("a,1,2,3\nb,,,\nc,1,2,3\n", "line 2"),
         ('a,1,2\n"b\nb",1,2\nc,1,2\n"d,1,2\ne,1,2\n', "line 5: a quotation mark"),
+        ("word,x,y,z\na,1,2,3\nb,1,(1.25),3\nc,1,(2.5),3\n", "line 3: '(1.25)' is not a number"),
+        ("word,0,1,2\na,1,1.25-,3\nb,1,2.5-,3\nc,1,2,3\n", "line 2: '1.25-' is not a number"),
+        ("a;1;2;5%\nb;1;2;6%\n", "line 1: '5%'"),
+        ("a,(1),(2),(3)\nb,1,2,3\nc,1,2,3\n", "line 1: '(1)'"),
+        ("word,pos,x,y\na,NOUN,1,2\nb,VERB,3,4\n", "text in columns 1 ('a') and 2 ('NOUN')"),
+        ("word,x,y,pos\na,1,2,NOUN\nb,3,4,VERB\n", "text in columns 1 ('a') and 4 ('NOUN')"),
+        ("x,y,word\n1.5,2,a\n3.5,7\n5,6,c\n", "line 3"),
+        ("x,y,word\n1.5,2,a\n3.5,7,8,b\n5,6,c\n", "line 3"),
         ("a 1 2\nb nan 2\n", "'b'"),
         ("a 1 2\nb 1e39 2\n", "too large for float32"),
         (text(header="5 300"), "300 dimensions"),

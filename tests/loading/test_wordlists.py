@@ -62,11 +62,10 @@ def test_a_typed_list_from_standard_input(monkeypatch):
 
 
 def test_a_typed_list_in_another_encoding(put):
-    for encoding, mention in (("cp1252", "line 4"), ("utf-16", "utf-16")):
-        path = put(SAVED[0].encode(encoding))
-        with pytest.raises(FileError, match=mention):
-            read_word_list(path)
-        assert read_word_list(path, encoding=encoding) == WORDS
+    for encoding, mention in (("cp1252", "line 4"), ("utf-16", "UTF-16")):
+        with pytest.raises(FileError, match=f"{mention}.* Save the words as UTF-8") as caught:
+            read_word_list(put(SAVED[0].encode(encoding)))
+        assert "--encoding" not in str(caught.value)
 
 
 def test_a_typed_list_that_is_empty_or_missing(put, tmp_path):

@@ -334,3 +334,13 @@ def test_no_whole_copy_is_made(tmp_path, name, monkeypatch):
     finally:
         tracemalloc.stop()
     assert peak < 12_000 * 190 * 4 / 2
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.dtype("float16"), np.int8])
+def test_numpy_dtypes_work_like_their_names(tmp_path, dtype):
+    space = ee.Space(["a", "b"], [[0.1, 2], [3, 4]])
+    by_type = space.save(tmp_path / "a.safetensors", dtype=dtype)[0]
+    by_name = space.save(tmp_path / "b.safetensors", dtype=np.dtype(dtype).name)[0]
+    assert by_type.read_bytes() == by_name.read_bytes()
+    with pytest.raises(ee.OptionError, match="dtype is 'float64'"):
+        space.save(tmp_path / "c.npz", dtype=np.float64)

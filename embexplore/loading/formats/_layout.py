@@ -12,14 +12,15 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import NamedTuple
 
+from embexplore.loading.columns import counts_up
 from embexplore.loading.wordlists import COLUMN_NAMES
 
 BLANKS = " \t\r"
 
 _FLAGS = re.IGNORECASE | re.ASCII
 _SIGN = "([-+]|\xe2\x88\x92)?"  # A typeset minus counts here, so that the parser gets to name it.
-_is_number = re.compile(_SIGN + r"((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|inf|infinity)", _FLAGS).fullmatch
-_starts_as_number = re.compile(r"[-+]?[.,]?\d", _FLAGS).match
+is_number = re.compile(_SIGN + r"((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|inf|infinity)", _FLAGS).fullmatch
+_starts_as_number = re.compile(r"[-+(]?[.,]?\d", _FLAGS).match
 _is_whole = re.compile(r"[-+]?\d+", _FLAGS).fullmatch
 _ends_in_fraction = re.compile(r"[ \t]\[?[-+]?\d*[.,]\d+(e[-+]?\d+)?\Z", _FLAGS).search
 _COUNTS = re.compile(r"[ \t]*(\d{1,18})[ \t,;]+(\d{1,18})[ \t\r,;]*", _FLAGS)
@@ -40,9 +41,11 @@ class Layout:
     first_line: int  # index of the first line of vectors
     header: tuple[int, int] | None  # word2vec's counts of words and dimensions
     doubtful: str | None  # a line above the vectors that was not plainly a heading
+    regular: bool  # most rows have only numbers after the word
+    word_last: bool = False  # the word has moved from its column to the end of the row
 
 
-class _Record(NamedTuple):
+class Record(NamedTuple):
     start: int  # index of its first line
     line: str
     cells: list[str]  # stripped, and none empty but the first
@@ -54,7 +57,12 @@ def detect(lines: list[str], *, labelled: bool = False, bare: bool = False) -> L
 
     `labelled` says that the words may be elsewhere, and `bare` that they are.
     """
-    delimiter, records = _best_split(lines)
+    return layout_of(lines, *_best_split(lines), labelled=labelled, bare=bare)
+
+
+def layout_of(
+    lines: list[str], delimiter: str | None, records: list[Record], *, labelled: bool, bare: bool
+) -> Layout | None:
     if not (dims := _commonest_width(records)) and not (labelled or bare):
         return None
     records, doubtful = _below_titles(records, dims, delimiter)
@@ -70,12 +78,12 @@ def detect(lines: list[str], *, labelled: bool = False, bare: bool = False) -> L
         records = records[1:]
 
     firsts = [record.cells[0] for record in records]
-    numbered = len(firsts) > 2 and _counts_up(firsts)
+    numbered = len(firsts) > 2 and counts_up(firsts)
     word_column = _word_column(records, dims, delimiter, labelled=labelled, bare=bare)
     dims += word_column is None and any(firsts)
     if not dims:
         return None
-    marks = "".join(cell for record in records for cell in record.cells[-dims:] if _is_number(cell))
+    marks = "".join(cell for record in records for cell in record.cells[-dims:] if is_number(cell))
     padding = re.compile(rf"{re.escape(delimiter or '')} +[-+]?[\d.,]+ *(\W|$)")
     return Layout(
         delimiter=delimiter,
@@ -89,32 +97,36 @@ def detect(lines: list[str], *, labelled: bool = False, bare: bool = False) -> L
         first_line=records[0].start,
         header=header,
         doubtful=doubtful,
+        regular=2 * sum(len(one.cells) - one.numbers <= (word_column or 0) + 1 for one in records)
+        > len(records),
     )
 
 
-def quoted_cells(line: str, more: Iterable[str], delimiter: str, *, padded: bool) -> tuple[list[str], int]:
+def quoted_cells(
+    line: str, more: Iterable[str], delimiter: str, *, padded: bool, lists: bool = True
+) -> tuple[list[str], int]:
     """The cells of the CSV record that starts on this line, and how many lines it takes."""
     lines = (f"{text}\n" for text in chain([line], more))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=padded, strict=not padded)
     cells = next(reader)
-    if len(cells) > 1 and cells[-1].startswith("[") and cells[-1].endswith("]"):
+    if lists and len(cells) > 1 and cells[-1].startswith("[") and cells[-1].endswith("]"):
         cells[-1:] = cells[-1][1:-1].replace(",", " ").split()  # pandas writes a column of lists so
     return cells, reader.line_num
 
 
-def _best_split(lines: list[str]) -> tuple[str | None, list[_Record]]:
+def _best_split(lines: list[str]) -> tuple[str | None, list[Record]]:
     """The delimiter that yields the most numbers. Tabs win where they work, since words may hold spaces."""
     splits = {}
     for delimiter in ("\t", " " if _has_quoting(lines, " ") else None, ";", ",", "|"):
         if delimiter and not any(delimiter in line for line in lines):
             continue
-        records = list(islice(_records(lines, delimiter), _MOST_RECORDS))
+        records = first_records(lines, delimiter)
         stuck_to_word = sum(bool(_ends_in_fraction(record.cells[0][-64:])) for record in records)
         if delimiter and 2 * stuck_to_word > len(records):
             continue
         if delimiter == "\t" and (dims := _commonest_width(records)):
             spaced = (record.line.split() for record in records[1:] if record.numbers < dims)
-            if not any(_trailing_numbers(cells) == dims == len(cells) - 1 for cells in spaced):
+            if not any(trailing_numbers(cells) == dims == len(cells) - 1 for cells in spaced):
                 return delimiter, records
         elif delimiter != "\t":
             splits[delimiter] = records
@@ -129,7 +141,11 @@ def _has_quoting(lines: list[str], delimiter: str | None) -> bool:
     return len(quoted) > 1 and all(quoted)
 
 
-def _records(lines: list[str], delimiter: str | None) -> Iterator[_Record]:
+def first_records(lines: list[str], delimiter: str | None) -> list[Record]:
+    return list(islice(_records(lines, delimiter), _MOST_RECORDS))
+
+
+def _records(lines: list[str], delimiter: str | None) -> Iterator[Record]:
     remaining, start, quoting = iter(lines), 0, _has_quoting(lines, delimiter)
     for line in remaining:
         taken = 1
@@ -144,18 +160,18 @@ def _records(lines: list[str], delimiter: str | None) -> Iterator[_Record]:
             cells = line.split(delimiter)
         first, *others = [cell.strip(BLANKS) for cell in cells] or [""]
         if any(cells := [first, *filter(None, others)]):
-            yield _Record(start, line, cells, _trailing_numbers(cells))
+            yield Record(start, line, cells, trailing_numbers(cells))
         start += taken
 
 
-def _trailing_numbers(cells: list[str]) -> int:
+def trailing_numbers(cells: list[str]) -> int:
     count = 0
-    while count < len(cells) - 1 and _is_number(cells[-1 - count]):
+    while count < len(cells) - 1 and is_number(cells[-1 - count]):
         count += 1
     return count
 
 
-def _commonest_width(records: list[_Record]) -> int:
+def _commonest_width(records: list[Record]) -> int:
     """On a tie, the narrowest that suits every row; or else the widest, so that short rows are errors."""
     tally = Counter(record.numbers for record in records)
     numberless = tally.pop(0, 0)
@@ -165,7 +181,7 @@ def _commonest_width(records: list[_Record]) -> int:
     return next((width for width in narrower if all(_fits(record, width) for record in records)), widest)
 
 
-def _fits(record: _Record, dims: int) -> bool:
+def _fits(record: Record, dims: int) -> bool:
     """Whether this is a row of `dims` numbers, allowing a word such as ``route 66`` before fractions."""
     if record.numbers <= dims or not dims:
         return record.numbers == dims
@@ -173,9 +189,7 @@ def _fits(record: _Record, dims: int) -> bool:
     return all(map(_is_whole, surplus)) and not all(map(_is_whole, vector))
 
 
-def _below_titles(
-    records: list[_Record], dims: int, delimiter: str | None
-) -> tuple[list[_Record], str | None]:
+def _below_titles(records: list[Record], dims: int, delimiter: str | None) -> tuple[list[Record], str | None]:
     """Pass over titles and column names. Also gives the first of them that may have been a damaged row."""
     doubtful = None
     for place, record in enumerate(records[:_MOST_TITLES]):
@@ -188,33 +202,29 @@ def _below_titles(
     return records[_MOST_TITLES:], doubtful
 
 
-def _header(records: list[_Record], *, labelled: bool) -> tuple[int, int] | None:
+def _header(records: list[Record], *, labelled: bool) -> tuple[int, int] | None:
     """Two integers on the first line are a header, unless they may as well be a row like the others."""
     counts, rows = _COUNTS.fullmatch(records[0].line), records[1:]
     if not counts or not rows:
         return None
     like_the_others = _commonest_width(rows) == 1
-    if like_the_others and (int(counts[2]) != 1 or (labelled and _is_number(rows[0].cells[0]))):
+    if like_the_others and (int(counts[2]) != 1 or (labelled and is_number(rows[0].cells[0]))):
         return None
     return int(counts[1]), int(counts[2])
 
 
-def _names_words(record: _Record) -> bool:
+def _names_words(record: Record) -> bool:
     return record.cells[0].lower() in ("", *COLUMN_NAMES)
 
 
-def _counts_up(cells: list[str]) -> bool:
-    return any(cells == [str(first + step) for step in range(len(cells))] for first in (0, 1))
-
-
-def _is_numbering(records: list[_Record], dims: int, delimiter: str | None) -> bool:
+def _is_numbering(records: list[Record], dims: int, delimiter: str | None) -> bool:
     """Whether the first record is column names such as ``,0,1,2``, and not a vector that counts up."""
     first, *later = records
     names = first.cells[-dims:]
     if first.cells[0].lower() in COLUMN_NAMES:  # A spreadsheet may have formatted the names as numbers.
         with suppress(ValueError):
             names = [f"{float(name.replace(',', '.')):g}" for name in names]
-    if not later or not dims or first.numbers < dims - 1 or not _counts_up(names):
+    if not later or not dims or first.numbers < dims - 1 or not counts_up(names):
         return False
     if delimiter and _names_words(first):
         return True
@@ -225,13 +235,13 @@ def _is_numbering(records: list[_Record], dims: int, delimiter: str | None) -> b
 
 
 def _word_column(
-    records: list[_Record], dims: int, delimiter: str | None, *, labelled: bool, bare: bool
+    records: list[Record], dims: int, delimiter: str | None, *, labelled: bool, bare: bool
 ) -> int | None:
     firsts = [record.cells[0] for record in records]
     whole = all(map(_is_whole, firsts))
     if len(firsts) > 1 and not any(firsts):  # A spreadsheet's first column was left empty.
         return 1 if len(records[0].cells) > dims + 1 else None
-    if all(map(_is_number, firsts)) and records[0].numbers == len(records[0].cells) - 1:
+    if all(map(is_number, firsts)) and records[0].numbers == len(records[0].cells) - 1:
         # Whole numbers beside fractions are words, such as the nodes of a graph. So is a lone "nan".
         fractions = any(not _is_whole(cell) for record in records for cell in record.cells[1:])
         like_the_rest = not (whole and fractions and len(firsts) > 2)

@@ -78,8 +78,16 @@ def pieces(chunks: Iterable[bytes], layout: Layout) -> Iterator[Piece]:
 def _split(line: str, more: Iterator[str], delimiter: str, layout: Layout) -> tuple[str, str, int]:
     """A record's word, its numbers, and how many lines it takes."""
     skip = 0 if layout.word_column is None else layout.word_column + 1
-    if layout.quoting and '"' in line:
-        cells, taken = quoted_cells(line, more, delimiter, padded=layout.padded)
+    quoted = layout.quoting and '"' in line
+    if quoted or layout.word_last:
+        if quoted:
+            cells, taken = quoted_cells(
+                line, more, delimiter, padded=layout.padded, lists=not layout.word_last
+            )
+        else:
+            cells, taken = line.removesuffix("\r").split(delimiter), 1
+        if layout.word_last:
+            cells.insert(skip - 1, cells.pop(min(skip - 1 + layout.dims, len(cells) - 1)))
         row = " ".join(cells[skip:]).replace("\n", " ")
     else:
         cells, taken = line.split(delimiter, skip), 1

@@ -12,6 +12,7 @@ from embexplore.loading.formats import projector
 from embexplore.loading.formats._layout import BLANKS, Layout, detect
 from embexplore.loading.formats._lines import Chunks, Piece, pieces
 from embexplore.loading.formats._numbers import Rows, parse_rows
+from embexplore.loading.formats._table import Table, find_table
 from embexplore.loading.source import INCOMPLETE, Source
 from embexplore.loading.wordlists import given_labels, missing_labels, read_labels, refuse_wide_text
 from embexplore.text import byte_size, counted, quote
@@ -27,7 +28,7 @@ _FILLED_LINE = re.compile(rb"\n[ \t\r,;|]*+[^\n]")
 def recognises(source: Source) -> bool:
     """A column of single numbers does not count: beside a model, that is a list of word frequencies."""
     bare = projector.metadata_beside(source) is not None
-    layout = detect(_first_lines(source), bare=bare)
+    layout, _ = _examine(_first_lines(source), labelled=False, bare=bare)
     return layout is not None and (bare or layout.dims > 1)
 
 
@@ -36,7 +37,9 @@ def read(source: Source) -> Contents:
     source, encoding = _plain_lines(source)
     lines, labelled = _first_lines(source), source.reading.request.labels is not None
     metadata = projector.metadata_beside(source)
-    layout = detect(lines, labelled=labelled, bare=metadata is not None)
+    layout, table = _examine(lines, labelled=labelled, bare=metadata is not None)
+    if table and (fault := table.fault(lambda cell: _shown(cell, encoding))):
+        raise source.error(fault)
     if layout is None:
         raise source.error(_why_not(lines))
     check_width(layout.dims, source.error)
@@ -72,6 +75,15 @@ def note_wrong_count(source: Source, promised: int, count: int) -> None:
             f"The header says {counted(promised, 'word')}, but the file has {count:,}, and all were read.",
             warn=promised > count,
         )
+
+
+def _examine(lines: list[str], *, labelled: bool, bare: bool) -> tuple[Layout | None, Table | None]:
+    """The layout and, where the rows are not a word and then numbers, the table that may explain them."""
+    layout = detect(lines, labelled=labelled, bare=bare)
+    if layout and (layout.regular or layout.delimiter is None):
+        return layout, None
+    table = find_table(lines)
+    return (table and table.word_last_layout()) or layout, table
 
 
 def _name(layout: Layout) -> str:
