@@ -205,11 +205,33 @@ def test_an_alias_never_gets_another_words_vector_in_a_second_model(tmp_path):
 
 def test_zero_vectors_and_poor_coverage_are_told_and_give_no_score(tmp_path, caplog):
     pairs = written(tmp_path / "p.txt", [("man", "pad", 1), ("gato", "cão", 2), ("man", "king", 3)])
-    result = evaluate(royals(pad=[0, 0, 0]), pairs=pairs, analogies=written(tmp_path / "q.txt", ["xyzw"]))
+    result = evaluate(
+        royals(pad=[0, 0, 0]),
+        pairs=pairs,
+        analogies=written(tmp_path / "q.txt", [("rei", "rainha", "tio", "tia")]),
+    )
     assert [(one.score, one.covered) for one in result.scores] == [(None, 1)] * 2 + [(None, 0)] * 2
     assert "1 zero vector, like 'pad'" in caplog.text
     assert "under half of p.txt and q.txt" in caplog.text
     assert "n/a: too few items" in repr(result)
+
+
+def test_aliases_do_not_hide_poor_coverage(tmp_path, caplog):
+    aliases = {"aliases": ["rei", "gato"], "alias_rows": [1, 4]}
+    np.savez(tmp_path / "m.npz", words=list(ROYALS), vectors=list(ROYALS.values()), **aliases)
+    path = written(tmp_path / "p.txt", [("man", "rei", 1), ("man", "gato", 2), ("man", "woman", 3)])
+    assert evaluate(ee.load(tmp_path / "m.npz"), pairs=path).scores[0].covered == 3
+    assert "under half of p.txt, aliases and subwords apart" in caplog.text
+
+
+def test_missing_words_are_named_and_two_pairs_give_no_correlation(tmp_path):
+    unknown = ["sol", "lua", "rio", "mar", "céu"]
+    rows = [("man", "king", 3), ("man", "cat", 1), *((word, "sol", 2) for word in unknown)]
+    result = evaluate(royals(), pairs=written(tmp_path / "p.txt", rows))
+    found = [(row["score"], row["covered"], row["missing_words"]) for row in result.to_dict()["rows"]]
+    assert found == [(None, 2, unknown)] * 2
+    assert "Not found for p.txt: 'sol', 'lua', 'rio' and 2 more." in repr(result)
+    assert "missing_words" not in result.rows()[0]
 
 
 def test_the_command_in_each_format(tmp_path):

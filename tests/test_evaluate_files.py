@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 import embexplore as ee
@@ -92,16 +93,47 @@ def test_words_that_look_like_column_names_are_still_questions(read):
     assert len(read("analogies", "w1 w2 w3 w4\nw5 w6 w7 w8\n").items) == 2
 
 
-def test_guesses_are_told(read, caplog):
-    assert read("pairs", "My title\ncat\tdog\t7.5\t9\t6\nsun\tmoon\t2.5\t1\t4\n").ratings == [7.5, 2.5]
+def test_a_title_is_told(read, caplog):
+    assert read("pairs", "My title\ncat\tdog\t7.5\nsun\tmoon\t2.5\n").ratings == [7.5, 2.5]
     assert "Passed over 1 line at the top" in caplog.text
-    assert "the first is the rating" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        pairs_as("{};{};{}\n", "palavra1;palavra2;nota\n", comma=True),
+        pairs_as("{2};{0};{1}\n", "nota;palavra1;palavra2\n"),
+        pairs_as("{n}7;{};{};{}\n", ";palavra1;palavra2;nota\n"),
+        pairs_as("{};{};1{n};{};0.{n}\n", "palavra1;palavra2;n;média;sd\n"),
+        pairs_as("{},{},1{n},{}\n", "word1,word2,n_ratings,similarity\n"),
+        pairs_as("{},{},1{n},{n},{}\n", "word1,word2,rating1,rating2,mean\n"),
+        pairs_as("{},{},1{n},{}\n", "word1,word2,mean age,score\n"),
+    ],
+)
+def test_one_plausible_rating_under_any_header_is_read_in_silence(read, caplog, text):
+    benchmark = read("pairs", text)
+    assert (benchmark.items, benchmark.ratings, caplog.text) == (PAIRS, [7.35, 5, -0.5], "")
+
+
+@pytest.mark.parametrize("items", [pd.DataFrame({"palavra1": ["cat"]}), [("cat", "dog", 1)], {"cat": 1}, 3])
+def test_items_in_memory_are_told_to_be_a_file(items):
+    with pytest.raises(ee.OptionError, match=r"^pairs takes a file's name[^-]*$"):
+        read_benchmarks(pairs=items)
 
 
 @pytest.mark.parametrize(
     ("kind", "text", "message"),
     [
         ("pairs", "", "is empty"),
+        ("pairs", "p1;p2;anotadores;média\na;b;3;7,5\nc;d;5;6\n", "'anotadores' and 'média'. Rename"),
+        ("pairs", "média;p1;p2;anotadores\n7,5;a;b;3\n6;c;d;5\n", "'média' and 'anotadores'"),
+        ("pairs", "p1;p2;nota 1;nota 2\na;b;3;7\nc;d;5;6\n", "'nota 1' and 'nota 2'"),
+        ("pairs", "w1,w2,similarity,relatedness\na,b,3,7\n", "'similarity' and 'relatedness'"),
+        ("pairs", "cat\tdog\t7.5\t9\nsun\tmoon\t2.5\t1\n", "column 3 and column 4. Add a header"),
+        ("pairs", "cat,dog\nsun,moon\n", "^No line of .* the first is 'cat,dog'. Add the column"),
+        ("pairs", "word1,word2,score\n", "has only the line 'word1,word2,score'. Add lines"),
+        ("analogies", "a,b,c,d\n", "has only the line 'a,b,c,d'. Add lines"),
+        ("analogies", "man king woman\nbig bigger old\n", "^No line of"),
         ("pairs", "cat dog\n", "two words and a rating"),
         ("pairs", "cat\tdog\t1\nsun\tmoon\tn/a\n", "n/a' at line 2"),
         ("pairs", "cat\tdog\tn/a\nsun\tmoon\t1\n", "n/a' at line 1"),

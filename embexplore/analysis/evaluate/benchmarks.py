@@ -3,15 +3,18 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import TypeAlias
 
 from embexplore.analysis.evaluate.sheet import Line, Sheet, as_number, cell, is_number
-from embexplore.feedback import notice
-from embexplore.loading.request import user_path
+from embexplore.errors import FileError, OptionError
+from embexplore.loading.columns import counts_up, names_row_numbers
 from embexplore.optional import require_gensim
+from embexplore.paths import user_path
+from embexplore.text import quote, some
 
 Paths: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
 
@@ -19,7 +22,10 @@ Paths: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | N
 _WORD = re.compile(r"(?i)(word|term|token|w)[ _-]?(\d+|[a-d]|one|two|three|four)")
 _ANALOGY_WORD = re.compile(rf"{_WORD.pattern}|[a-z][*'\d]?|expected|answer|target")
 _RATING = re.compile(r"(?i)score|sim|human|mean|average|avg|rating|gold|relatedness")
-_SPREAD = re.compile(r"(?i)(?<![a-z])(sd|std|stdev|var|variance|dev|deviation)(?![a-z])")
+_SUMMARY = re.compile(r"(?i)mean|average|avg|gold")  # Wins over single annotators' ratings.
+_NO_RATING = re.compile(
+    r"(?i)(?<![a-z])(sd|std|stdev|var|variance|dev|deviation|n|num|number|count|id|simassoc)(?![a-z])"
+)
 _SECTION = re.compile(r"(?i)section|category|relation|type|group")
 _PLACES = {"one": "1", "two": "2", "three": "3", "four": "4", "expected": "~", "answer": "~", "target": "~"}
 # Good, damaged or missing: a line that has one is no title.
@@ -46,8 +52,8 @@ Benchmark: TypeAlias = WordPairs | Analogies
 def read_benchmarks(pairs: Paths = None, analogies: Paths = None) -> list[Benchmark]:
     """The given files or, if there are none, the three standard English benchmarks."""
     files: list[tuple[Callable[[Path, str], Benchmark], Path]] = []
-    files += [(read_pairs, path) for path in _each(pairs, "--pairs")]
-    files += [(read_analogies, path) for path in _each(analogies, "--analogies")]
+    files += [(read_pairs, path) for path in _each(pairs, "pairs")]
+    files += [(read_analogies, path) for path in _each(analogies, "analogies")]
     if files:
         uses = Counter(path.name for _, path in files)
         return [read(path, path.name if uses[path.name] == 1 else str(path)) for read, path in files]
@@ -62,15 +68,30 @@ def read_benchmarks(pairs: Paths = None, analogies: Paths = None) -> list[Benchm
 
 
 def _each(paths: Paths, option: str) -> list[Path]:
-    several = paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
-    return list(dict.fromkeys(user_path(path, option) for path in several if path is not None))
+    if paths is None:
+        return []
+    # A DataFrame is iterable too, and would give its columns' names.
+    several = (
+        list(paths)
+        if isinstance(paths, Sequence | Set | Iterator) and not isinstance(paths, str)
+        else [paths]
+    )
+    files = [path for path in several if isinstance(path, str | os.PathLike)]
+    if len(files) < len(several):
+        raise OptionError(
+            f"takes a file's name, or a list of names, not the items themselves in a {type(paths).__name__}. "
+            "Save them as CSV, and give that file's name.",
+            option=option,
+        )
+    return list(dict.fromkeys(user_path(path, option) for path in files))
 
 
 def read_pairs(path: Path, name: str) -> WordPairs:
     sheet = Sheet(path, _looks_like_a_pair, "two words and a rating")
     header = _pairs_header(sheet)
     names = header or (sheet.comment if len(sheet.comment) == sheet.width else [])
-    words, rating = _pair_columns(sheet, names)
+    words, ratings = _pair_columns(sheet, names)
+    rating = ratings[0]
 
     def fits(cells: list[str]) -> bool:
         # Without a delimiter of its own, a phrase would push its line's cells along.
@@ -82,8 +103,16 @@ def read_pairs(path: Path, name: str) -> WordPairs:
         for line in lines:
             if line.cells[rating].lstrip("-").isdigit() and cell(line.cells, rating + 1).isdigit():
                 raise sheet.misfit(line, "Is that a decimal comma? Write a point, or add a header row.")
-    if len(others := [column for column in sheet.numeric if column > max(words)]) > 1 and not _rated(names):
-        notice(f"{sheet.name} has {len(others)} columns of numbers after its words: the first is the rating.")
+    if len(ratings) > 1:
+        columns = [
+            quote(cell(names, column)) if cell(names, column) else f"column {column + 1}"
+            for column in ratings
+        ]
+        fix = "Rename the right one 'score'" if names else "Add a header row that names the right one 'score'"
+        raise FileError(
+            f"{sheet.name} has several columns that could be the rating: {some(columns, 6)}. "
+            f"{fix}, or remove the others."
+        )
     return WordPairs(name, _picked(lines, words), [as_number(line.cells[rating]) for line in lines])
 
 
@@ -94,6 +123,7 @@ def _looks_like_a_pair(cells: list[str]) -> bool:
 def _pairs_header(sheet: Sheet) -> list[str]:
     """The last line above the data, if it names the columns."""
     header: list[str] = []
+    unfamiliar: list[str] = []
     for line in sheet.lines:
         cells = line.cells
         if _is_numbering(cells) and sheet.textual:
@@ -104,37 +134,60 @@ def _pairs_header(sheet: Sheet) -> list[str]:
             header = cells
         elif _looks_like_a_pair(cells):
             break
-    return header
+        elif len(cells) == sheet.width and _are_headings([cells[column] for column in sheet.numeric]):
+            unfamiliar = cells
+    return header or unfamiliar
 
 
-def _pair_columns(sheet: Sheet, names: list[str]) -> tuple[list[int], int]:
-    """Where the two words are, and the rating: by name, or else the first that have text and numbers."""
+def _are_headings(cells: list[str]) -> bool:
+    """Whether these, which stand above numbers, are names in any language, and not damaged ratings."""
+    names = {text for text in cells if text[:1].isalpha()}
+    return len(names) > 1 or any(not _ANY_RATING.fullmatch(name) for name in names)
+
+
+def _pair_columns(sheet: Sheet, names: list[str]) -> tuple[list[int], list[int]]:
+    """Where the two words are, and every column that could be the rating."""
     named = [column for column in sheet.textual if _WORD.fullmatch(cell(names, column))]
     words = named if len(named) == 2 else sheet.textual[:2] or [0, 1]  # Graph nodes are numbers.
     numeric = [column for column in sheet.numeric if column not in words]
-    ratings = [column for column in _rated(names) if column in numeric]
-    ratings += [column for column in numeric if column > max(words)]
-    if not ratings and not names:
-        ratings = [
-            column
-            for column in numeric
-            if not _is_numbering([cell(one.cells, column) for one in sheet.lines])
-        ]
+    rated = [column for column in _rated(names) if column in numeric]
+    ratings = (
+        [column for column in rated if names[column].lower() == "score"]
+        or [column for column in rated if _SUMMARY.search(names[column])]
+        or rated
+        or _plausible(sheet, names, numeric, max(words))
+    )
     if len(words) < 2 or not ratings:
-        raise sheet.misfit(
-            sheet.lines[-1], f"Each line needs {sheet.shape}. Name their columns word1, word2 and score."
+        raise sheet.lacking("Add what is missing, or name the columns word1, word2 and score.")
+    return words, ratings
+
+
+def _plausible(sheet: Sheet, names: list[str], numeric: list[int], last_word: int) -> list[int]:
+    """The columns of numbers, without row numbers and those whose heading says that they are no rating."""
+    ratings = []
+    for column in numeric:
+        values = [text for line in sheet.lines if is_number(text := cell(line.cells, column))]
+        # Rows keep their numbers when others are filtered out.
+        rising = all(map(str.isdigit, values)) and all(int(a) < int(b) for a, b in pairwise(values))
+        numbers_rows = column < last_word and (
+            _is_numbering(values)
+            or (rising and len(numeric) > 1 and not names)
+            or (names and names_row_numbers(cell(names, column)))
         )
-    return words, ratings[0]
+        if not numbers_rows and not _NO_RATING.search(cell(names, column)):
+            ratings.append(column)
+    return ratings
 
 
 def _rated(names: list[str]) -> list[int]:
-    return [column for column, name in enumerate(names) if _RATING.search(name) and not _SPREAD.search(name)]
+    return [
+        column for column, name in enumerate(names) if _RATING.search(name) and not _NO_RATING.search(name)
+    ]
 
 
 def _is_numbering(cells: list[str]) -> bool:
-    """Whether these count up, as the names that pandas gives to rows and columns do."""
     filled = list(filter(None, cells))
-    return len(filled) > 2 and any(filled == [str(n + first) for n in range(len(filled))] for first in (0, 1))
+    return len(filled) > 2 and counts_up(filled)
 
 
 def read_analogies(path: Path, name: str) -> Analogies:
@@ -146,9 +199,7 @@ def read_analogies(path: Path, name: str) -> Analogies:
     named.sort(key=lambda column: re.sub("|".join(_PLACES), lambda m: _PLACES[m[0]], header[column].lower()))
     words = named if len(named) == 4 else [column for column in words if column not in sections]
     if len(words) != 4 or (sheet.width == 4 and sheet.numeric and sheet.textual):
-        raise sheet.misfit(
-            sheet.lines[-1], f"Each line needs {sheet.shape}. Name their columns a, b, c and d."
-        )
+        raise sheet.lacking("Name their columns a, b, c and d.")
 
     def fits(cells: list[str]) -> bool:
         return len(cells) <= max(sheet.width, len(header)) and all(cell(cells, column) for column in words)
@@ -166,9 +217,11 @@ def _analogies_header(sheet: Sheet) -> list[str]:
 
     wide = (line for line in sheet.lines if len(line.cells) >= sheet.width)
     first, second = next(wide), next(wide, None)
-    if first.section or second is None or names_columns(second.cells):
+    if first.section or (second and names_columns(second.cells)):
         return []
-    return first.cells if names_columns(first.cells) or _SECTION.fullmatch(first.cells[0]) else []
+    return (
+        first.cells if names_columns(first.cells) or (second and _SECTION.fullmatch(first.cells[0])) else []
+    )
 
 
 def _picked(lines: list[Line], columns: list[int]) -> list[tuple[str, ...]]:

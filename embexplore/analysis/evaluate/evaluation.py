@@ -33,9 +33,11 @@ def evaluate_on(benchmarks: Sequence[Benchmark], space: Space, reduced: Space | 
         PairTrial(one, found) if isinstance(one, WordPairs) else AnalogyTrial(one, found)
         for one in benchmarks
     ]
-    if thin := [trial.name for trial in trials if 2 * len(trial.items) < trial.total]:
+    if thin := [trial for trial in trials if 2 * trial.direct.sum() < trial.total]:
+        apart = "" if all(trial.direct.all() for trial in thin) else ", aliases and subwords apart"
         notice(
-            f"The vocabulary covers under half of {listing(thin)}, so those scores may mislead. "
+            f"The vocabulary covers under half of {listing([trial.name for trial in thin])}{apart}, "
+            "so those scores may mislead. "
             "Load more words, or give benchmarks in the model's language with --pairs and --analogies."
         )
 

@@ -6,9 +6,11 @@ from itertools import groupby
 from embexplore.display.blocks import Block, Layouts, Line, Paragraph, Span, Table, footnote, heading
 from embexplore.metrics import RIVALS
 from embexplore.result import Record, Result
-from embexplore.text import counted, listing
+from embexplore.text import counted, listing, quote, some
 
 MATCHING = "; letter case is ignored, and items with an unknown word are left out"
+_MISSING_SHOWN = 3
+_LISTS = ("sections", "missing_words")  # These fit in JSON, but not in a table.
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Score:
     measure: str  # "spearman" or "accuracy"
     protocol: str
     sections: tuple[Section, ...] = ()
+    missing_words: tuple[str, ...] = ()  # Unknown, or zero vectors, in the benchmark's order.
 
 
 @dataclass(frozen=True, repr=False)
@@ -44,10 +47,14 @@ class Evaluation(Result):
     headings: tuple[str, ...]  # One for each space.
 
     def to_dict(self) -> Record:
-        return {"rows": [asdict(one) | {"sections": list(map(asdict, one.sections))} for one in self.scores]}
+        rows = [
+            row | {"sections": list(map(asdict, one.sections)), "missing_words": list(one.missing_words)}
+            for row, one in zip(self.rows(), self.scores, strict=True)
+        ]
+        return {"rows": rows}
 
     def rows(self) -> list[Record]:
-        return [{key: value for key, value in vars(one).items() if key != "sections"} for one in self.scores]
+        return [{key: value for key, value in vars(one).items() if key not in _LISTS} for one in self.scores]
 
     def blocks(self) -> list[Block]:
         size = len(RIVALS) * len(self.headings)
@@ -104,4 +111,6 @@ def _notes(firsts: list[Score]) -> list[str]:
         ways = {"by alias": one.by_alias, "from subwords": one.by_subwords}
         if parts := [f"{counted(count, 'item')} {way}" for way, count in ways.items() if count]:
             notes.append(f"{one.dataset} covers {listing(parts)}.")
+        if missing := list(map(quote, one.missing_words)):
+            notes.append(f"Not found for {one.dataset}: {some(missing, _MISSING_SHOWN)}.")
     return notes

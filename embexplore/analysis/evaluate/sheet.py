@@ -53,11 +53,7 @@ class Sheet:
 
         items = [line.cells for line in self.lines if is_item(line.cells)]
         if not items:
-            raise (
-                self.misfit(self.lines[-1])
-                if self.lines
-                else FileError(f"{self.name} is empty. Each line needs {shape}.")
-            )
+            raise self.lacking()
         self.width = sorted(map(len, items))[(len(items) - 1) // 2]
         self.numeric = [
             column
@@ -74,14 +70,25 @@ class Sheet:
         for line in lines[first:]:
             if not fits(line.cells):
                 raise self.misfit(line)
+        if not lines:
+            raise self.lacking()
         if first:
             notice(f"Passed over {counted(first, 'line')} at the top of {self.name}: {quote(lines[0].text)}.")
         return lines[first:]
 
     def misfit(self, line: Line, advice: str = "") -> FileError:
         advice = advice or f"Each line needs {self.shape}: repair it, or put # before it."
-        shown = quote(line.text.strip().replace("\t", "  "))
-        return FileError(f"{self.name} has {shown} at line {line.number:,}. {advice}")
+        return FileError(f"{self.name} has {_shown(line)} at line {line.number:,}. {advice}")
+
+    def lacking(self, advice: str = "") -> FileError:
+        """The error for a file in which no line is an item."""
+        if not self.lines:
+            return FileError(f"{self.name} is empty. Each line needs {self.shape}.")
+        first = _shown(self.lines[0])
+        if len(self.lines) == 1 and not advice:
+            return FileError(f"{self.name} has only the line {first}. Add lines of {self.shape}.")
+        advice = advice or "Add the column that is missing."
+        return FileError(f"No line of {self.name} has {self.shape}: the first is {first}. {advice}")
 
     def _read(self, path: Path) -> str:
         try:
@@ -96,6 +103,10 @@ class Sheet:
                 f"{self.name} is over {byte_size(LARGEST_FILE)}, the limit for a benchmark. Split it."
             )
         return text
+
+
+def _shown(line: Line) -> str:
+    return quote(line.text.strip().replace("\t", "  "))
 
 
 def cell(cells: list[str], column: int) -> str:

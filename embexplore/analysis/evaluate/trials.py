@@ -21,6 +21,7 @@ from embexplore.survival.statistics import spearman
 from embexplore.text import counted
 
 _VALUES_AT_ONCE = 2**23
+_FEWEST_PAIRS = 3  # Two can only give 1 or −1.
 _SIGNS = (-1.0, 1.0, 1.0)  # b − a + c
 
 
@@ -35,8 +36,10 @@ class Trial(ABC):
         self.covered = np.array([self._covers(item, found) for item in benchmark.items])
         self.items = [[found[word] for word in item] for item in compress(benchmark.items, self.covered)]
         ways = [{word.by for word in item} for item in self.items]
-        self._direct = np.array([way == {"row"} for way in ways], bool)
+        self.direct = np.array([way == {"row"} for way in ways], bool)
         self._by_subwords = sum("subwords" in way for way in ways)
+        words = dict.fromkeys(word for item in benchmark.items for word in item)
+        self._missing = tuple(word for word in words if word not in found)
 
     def score(self, role: str, space: Space, metric: Metric) -> Score:
         batches = spans(len(self.items), max(1, _VALUES_AT_ONCE // space.rows.source_dims))
@@ -52,12 +55,13 @@ class Trial(ABC):
             score=self._summary(outcomes, np.ones(len(outcomes), bool)),
             covered=len(self.items),
             total=self.total,
-            by_alias=int((~self._direct).sum()) - self._by_subwords,
+            by_alias=int((~self.direct).sum()) - self._by_subwords,
             by_subwords=self._by_subwords,
-            direct_score=self._summary(outcomes, self._direct),
+            direct_score=self._summary(outcomes, self.direct),
             measure=self.measure,
             protocol=self._protocol(space),
             sections=self._sections(outcomes),
+            missing_words=self._missing,
         )
 
     def _covers(self, item: tuple[str, ...], found: dict[str, Found]) -> bool:
@@ -91,7 +95,8 @@ class PairTrial(Trial):
 
     def _summary(self, outcomes: Float64, chosen: Mask) -> float | None:
         columns = outcomes[chosen], self._ratings[chosen]
-        return spearman(*columns) if all(len(np.unique(column)) > 1 for column in columns) else None
+        vary = all(len(np.unique(column)) > 1 for column in columns)
+        return spearman(*columns) if vary and chosen.sum() >= _FEWEST_PAIRS else None
 
     def _protocol(self, space: Space) -> str:
         return f"Spearman's correlation of closeness with the ratings{MATCHING}"
