@@ -21,7 +21,7 @@ from embexplore.vocabulary import Vocabulary
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from numpy.typing import ArrayLike
+    from numpy.typing import ArrayLike, DTypeLike
 
     from embexplore.analysis.info import Info
     from embexplore.analysis.near import Neighbors
@@ -172,7 +172,7 @@ class Space:
         space.subwords = self.subwords if keep_subwords else None
         return space
 
-    def save(self, path: str | PathLike[str], *, dtype: str = "float32", force: bool = False) -> list[Path]:
+    def save(self, path: str | PathLike[str], *, dtype: DTypeLike = "float32", force: bool = False) -> list[Path]:
         """Write the format that the name asks for, and give the files written. Only `force` replaces one."""
         from embexplore.writing import save
 
