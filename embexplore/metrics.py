@@ -123,8 +123,13 @@ class _Euclidean(Metric):
 
     def least_cosines(self, keys: Float64, short: Float64, long: Float64, point_lengths: Float64) -> Float64:
         # A ball about the point looks widest from the origin at the length of its tangent.
-        lengths = np.clip(np.sqrt(np.maximum(point_lengths**2 + keys, 0.0)), short, long)
-        return 1.0 + _bar(length_part(lengths, point_lengths) + keys, lengths * (2.0 * point_lengths))
+        tangents_squared = point_lengths**2 + keys
+        lengths = np.maximum(np.sqrt(np.maximum(tangents_squared, 0.0)), short)
+        np.minimum(lengths, long, out=lengths)
+        needed = np.square(lengths)
+        needed += tangents_squared
+        lengths *= 2.0 * point_lengths
+        return _bar(needed, lengths)
 
     def scores(self, keys: Float64) -> Float64:
         return np.sqrt(np.abs(keys))

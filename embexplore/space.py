@@ -172,7 +172,9 @@ class Space:
         space.subwords = self.subwords if keep_subwords else None
         return space
 
-    def save(self, path: str | PathLike[str], *, dtype: DTypeLike = "float32", force: bool = False) -> list[Path]:
+    def save(
+        self, path: str | PathLike[str], *, dtype: DTypeLike = "float32", force: bool = False
+    ) -> list[Path]:
         """Write the format that the name asks for, and give the files written. Only `force` replaces one."""
         from embexplore.writing import save
 

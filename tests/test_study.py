@@ -10,7 +10,7 @@ from sklearn.manifold import trustworthiness
 import embexplore as ee
 from embexplore.survival.plan import ladder
 from embexplore.survival.sampling import Sampler
-from embexplore.survival.statistics import Contest, spearman
+from embexplore.survival.statistics import Contest, spearman, t_factor
 from embexplore.survival.sweep import Sweep
 
 METRICS = ("cosine", "euclidean")
@@ -283,3 +283,8 @@ def test_a_few_listed_words_get_examples_but_no_verdict(space, small):
     with pytest.raises(ee.OptionError, match="at least 10"):
         ee.study(space, small, queries=["w1", "w2"])
     assert [one.word for one in ee.examples(space, small, by="typical", queries=["w1"]).examples] == ["w1"]
+
+
+@pytest.mark.parametrize("freedom", [1, 2, 4, 19, 1999, 3_000_000])
+def test_the_t_factor_equals_scipys(freedom):
+    assert t_factor(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=1e-7)

@@ -12,7 +12,7 @@ from embexplore.parallel import in_parallel, spans
 from embexplore.rows import Rows
 from embexplore.search.contenders import Contenders
 from embexplore.search.hits import Hits
-from embexplore.search.sieve import Layout, SortedBlock
+from embexplore.search.sieve import Layout, SortedBlock, Tile
 from embexplore.search.tiles import BLOCK_ROWS, TILE_QUERIES, BatchSearch, even_spans
 
 
@@ -49,7 +49,7 @@ class MutualSearch(BatchSearch):
             )
             if down_ids is across_ids:
                 return [forward]
-            turned = tile._replace(products=tile.products.T, layout=band)
+            turned = Tile.of(tile.products.reshape(-1, band.ids.size).T, band, tile.margin)
             return [forward, self.sift(turned, down.layout.ids.ravel())]
 
         return Contenders.joined(

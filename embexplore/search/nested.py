@@ -61,7 +61,13 @@ class NestedSearches:
         shares = self._shares_of(directions)
         if not _suits(block.layout.lengths, shares):
             return {}
-        factors = inverse_of(shares).astype(np.float32)[:, :, None]
+        # After each step, the tile is in terms of unit rows of that width.
+        inverse_shares = inverse_of(shares)
+        columns = [
+            directions[:, start:stop] * inverse.astype(np.float32)[:, None]
+            for (start, stop), inverse in zip(pairwise(self._edges), inverse_shares, strict=True)
+        ]
+        carries = (shares[:-1] * inverse_shares[1:]).astype(np.float32)[:, :, None]
         layouts = {index: block.layout_of(blocks[index], own) for index, own in lengths.items()}
 
         found: dict[int, list[Contenders]] = {index: [] for index in layouts}
@@ -71,20 +77,16 @@ class NestedSearches:
                 tile_buffer(name, len(directions), len(queries), np.float32) for name in ("total", "products")
             )
             for step, (start, stop) in enumerate(pairwise(self._edges)):
-                np.matmul(
-                    directions[:, start:stop],
-                    self._directions[chunk, start:stop].T,
-                    out=part if step else total,
-                )
+                np.matmul(columns[step], self._directions[chunk, start:stop].T, out=part if step else total)
                 if step:
+                    total *= carries[step - 1]
                     total += part
-                products = total if stop == self._edges[-1] else np.multiply(total, factors[step], out=part)
                 # A query with no length yet has only zero products, which any scale leaves so.
                 scale = np.where(self._shares[step, chunk] > 0, self._shares[step, chunk], 1.0)
+                tile = Tile.of(total, block.layout, 2 * cosine_margin(stop, np.float32), scale)
                 for index, layout in layouts.items():
                     if self._widths[index] == stop:
-                        tile = Tile(products, layout, 2 * cosine_margin(stop, np.float32), scale)
-                        found[index].append(self._searches[index].sift(tile, queries))
+                        found[index].append(self._searches[index].sift(tile._replace(layout=layout), queries))
         return {index: Contenders.joined(parts) for index, parts in found.items()}
 
     def _shares_of(self, directions: Floats) -> Float64:

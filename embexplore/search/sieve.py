@@ -116,26 +116,36 @@ def tile_buffer(name: str, rows: int, queries: int, dtype: FloatType) -> Floats:
 class Tile(NamedTuple):
     """An entry over its query's `scale` is within `margin` of the true cosine."""
 
-    products: Floats  # (rows, queries)
+    products: Floats  # (member, group, band, query)
+    best: Floats  # (group, band, query)
     layout: Layout
     margin: float
-    scale: Float64 | float = 1.0
+    scale: Float64 | float
+
+    @classmethod
+    def of(cls, products: Floats, layout: Layout, margin: float, scale: Float64 | float = 1.0) -> "Tile":
+        """From products (rows, queries)."""
+        products = products.reshape(*layout.ids.shape, -1)
+        return cls(products, products.max(axis=0), layout, margin, scale)
 
 
 def sift(tile: Tile, metrics: Sequence[Metric], floors: Float64, lengths: Float64, k: int) -> Contenders:
     """The entries that may reach `floors` (queries, metrics). `lengths` are the queries'."""
-    layout, margin, scale = tile.layout, tile.margin, np.broadcast_to(tile.scale, lengths.shape)
-    cosines = tile.products.reshape(*layout.ids.shape, -1)
-    best = cosines.max(axis=0)  # (group, band, query)
+    cosines, best, layout, margin, _ = tile
+    scale = np.ones(len(lengths)) * tile.scale
     short, long = layout.short, layout.long
 
     def bars() -> Floats:
         """(band, query): the least cosine that any metric may want. The second margin covers its rounding."""
-        least = np.full(best.shape[1:], 2.0)
-        for metric, floor in zip(metrics, floors.T, strict=True):
-            np.minimum(least, metric.least_cosines(floor, short, long, lengths), out=least)
+        least = np.full(best.shape[1:], 2.0, best.dtype)
+        with np.errstate(over="ignore"):
+            for metric, floor in zip(metrics, floors.T.copy(), strict=True):
+                np.minimum(
+                    least, metric.least_cosines(floor, short, long, lengths).astype(best.dtype), out=least
+                )
         least -= 2 * margin
-        return np.asarray(np.maximum(least, -2.0, out=least) * scale, best.dtype)
+        least *= scale.astype(best.dtype)
+        return least
 
     bar = bars()
     alive = best >= bar

@@ -56,7 +56,7 @@ class BatchSearch:
             products = np.matmul(
                 rows, directions(dtype).T, out=tile_buffer("products", len(rows), len(queries), dtype)
             )
-            tile = Tile(products, block.layout, cosine_margin(self._dims, dtype))
+            tile = Tile.of(products, block.layout, cosine_margin(self._dims, dtype))
             found = self.sift(tile, queries)
             if dtype is self.dtype:
                 return tile, found

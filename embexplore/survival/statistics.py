@@ -1,6 +1,7 @@
 """Intervals, rank correlation, and the rule that names a winner."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -24,14 +25,23 @@ class Interval(NamedTuple):
         return self.mean + self.margin
 
 
+@cache
+def t_factor(freedom: int) -> float:
+    """Student's t for a 95% interval. Importing SciPy for it would take a sixth of a small study's time.
+
+    With t = √ν tan θ, the density is proportional to cos θ to the power ν − 1.
+    """
+    edges = np.linspace(0, min(np.pi / 2, 10 / np.sqrt(freedom)), 40_001)
+    mass = np.cumsum(np.cos((edges[:-1] + edges[1:]) / 2) ** (freedom - 1))
+    return float(np.sqrt(freedom) * np.tan(np.interp(0.95 * mass[-1], mass, edges[1:])))
+
+
 def mean_interval(values: Float64, population: int | None = None) -> Interval:
     """The 95% t interval. Give `population` where the values were drawn from it without replacement."""
-    from scipy.special import stdtrit
-
     count = len(values)
     correction = 1.0 if population is None else max(0.0, 1.0 - count / population)
     error = np.sqrt(values.var(ddof=1) / count * correction)
-    return Interval(float(values.mean()), float(stdtrit(count - 1, 0.975) * error))
+    return Interval(float(values.mean()), float(t_factor(count - 1) * error))
 
 
 def average_ranks(values: Float64, tolerance: float) -> Float64:
