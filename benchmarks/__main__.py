@@ -58,9 +58,18 @@ def _time_once(side: str, command: list[str], case: Case, folder: Path) -> tuple
     return Timing(seconds, work, peak), case.answer(output) if case.answer else []
 
 
+def _read_through(path: Path) -> None:
+    """So that the side that goes first does not pay for the disk on behalf of the others."""
+    with path.open("rb") as file:
+        while file.read(2**24):
+            pass
+
+
 def _time_case(name: str, case: Case, folder: Path, dims: int) -> tuple[dict[str, Timing], float | None]:
     """The sides take turns, so that all meet the same noise. Gives medians, and the least agreement."""
     commands = _commands(name, case, folder, dims)
+    if case.cold:
+        _read_through(folder / ("vectors.txt" if name == "open_text" else "vectors.bin"))
     rounds: dict[str, list[Timing]] = {side: [] for side in commands}
     answers = {}
     for _ in range(_MOST_ROUNDS):

@@ -106,8 +106,13 @@ CASES = {
         _kept,
         "study --method svd --dims {widths} --query-file queries.txt",
     ),
+    # gensim looks words up by another rule for letter case, so on GPT-2's cased tokens it does other work.
     "analogies": Case(
-        "Google analogies", "gensim", _accuracy, "evaluate --analogies analogies.txt", skipped=_HUGE
+        "Google analogies",
+        "gensim",
+        _accuracy,
+        "evaluate --analogies analogies.txt",
+        skipped=("gpt2", *_HUGE),
     ),
     "open_text": Case("First open, text", "gensim", _shape, "info vectors.txt", cold=True, skipped=_HUGE),
     "open_binary": Case("First open, binary", "gensim", _shape, "info", cold=True),

@@ -10,10 +10,10 @@ from benchmarks import job
 from benchmarks.job import METRICS, K, Records, Work
 
 
-def _native(folder: Path) -> Any:
+def _native(folder: Path, mmap: str | None = "r") -> Any:
     from gensim.models import KeyedVectors
 
-    return KeyedVectors.load(str(folder / "vectors.kv"), mmap="r")
+    return KeyedVectors.load(str(folder / "vectors.kv"), mmap=mmap)
 
 
 def _matrix(folder: Path) -> tuple[list[str], Any]:
@@ -188,7 +188,7 @@ def open_binary(folder: Path) -> Work:
 
 
 def write_text(folder: Path) -> Work:
-    vectors = _native(folder)
+    vectors = _native(folder, mmap=None)  # gensim writes far faster from memory than from a mapping.
     return lambda: vectors.save_word2vec_format(str(folder / "written.txt")) or []
 
 
