@@ -11,6 +11,7 @@ from embexplore.errors import OptionError
 from embexplore.rows import Rows
 
 DTYPES = ("float32", "float16", "int8")
+FLOAT16_MAX = float(np.finfo(np.float16).max)
 
 
 class Encoded(NamedTuple):
@@ -27,7 +28,7 @@ def encode(block: Float32, dtype: str) -> Encoded:
         scales = np.abs(block).max(axis=1) / np.float32(127)
         steps = block / np.where(scales > 0, scales, np.float32(1))[:, None]
         return Encoded(np.clip(np.rint(steps, out=steps), -127, 127, out=steps).astype(np.int8), scales)
-    if dtype == "float16" and (largest := np.abs(block).max(initial=0)) > np.finfo(np.float16).max:
+    if dtype == "float16" and (largest := np.abs(block).max(initial=0)) > FLOAT16_MAX:
         raise OptionError(f"The value {largest:g} is too large for float16: use int8 or float32.")
     return Encoded(block.astype(dtype, copy=False))
 

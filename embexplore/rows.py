@@ -16,6 +16,8 @@ from embexplore.store import Store
 
 Outcome = TypeVar("Outcome")
 
+# A matrix product first copies the matrix into panels, which pays only for more queries than this.
+MOST_ONE_BY_ONE = 3
 _VALUES_PER_BLOCK = 2**19
 _PRODUCTS_AT_ONCE = 2**23
 # Between these lengths, a row's float32 products with a unit vector neither overflow nor underflow.
@@ -166,8 +168,8 @@ class MatrixRows(Rows):
             return
         for group in self._groups_of(directions):
             narrow = group.astype(np.float32)
-            # A matrix product first copies the matrix into panels, which only pays from a few queries on.
-            products = narrow @ self._matrix.T if len(group) > 3 else [self._matrix @ one for one in narrow]
+            together = len(group) > MOST_ONE_BY_ONE
+            products = narrow @ self._matrix.T if together else [self._matrix @ one for one in narrow]
             for dots in products:
                 dots *= self._narrow_inverse_lengths
                 yield Estimate(dots, cosine_margin(self.dims, np.float32))

@@ -103,13 +103,9 @@ class Vocabulary(Sequence[str]):
     def row_of(self, key: str) -> int | None:
         """The row of exactly this word or alias."""
         index = self._index_of(key)
-        return (
-            None
-            if index is None
-            else index
-            if index < self._size
-            else int(self._alias_rows[index - self._size])
-        )
+        if index is None or index < self._size:
+            return index
+        return int(self._alias_rows[index - self._size])
 
     def rows_of_keys(self, indexes: Ids) -> Ids:
         """Keys are numbered as `items` gives them."""

@@ -15,11 +15,10 @@ from embexplore.arrays import Float32, Float64, Floats
 from embexplore.metrics import directions_of, lengths_of
 from embexplore.parallel import in_parallel, spans, worker_count
 from embexplore.precision import encode
-from embexplore.rows import Estimate, Rows, cosine_margin
+from embexplore.rows import MOST_ONE_BY_ONE, Estimate, Rows, cosine_margin
 
 # Making the copy costs about as much as it saves in this many searches.
 SEARCHES_BEFORE_SKETCHING = 24
-_MOST_DIRECTIONS = 3  # From here on, one matrix product reads the float32 rows faster.
 _FEWEST_VALUES = 2**20
 _FEWEST_VALUES_FOR_THREADS = 2**24
 # Scoring a row exactly costs about as much as reading this many.
@@ -71,7 +70,7 @@ class Sketcher:
         self._savings = 0.0
 
     def estimates(self, rows: Rows, directions: Float64) -> Iterator[Estimate]:
-        if len(directions) > _MOST_DIRECTIONS:
+        if len(directions) > MOST_ONE_BY_ONE:
             return rows.estimate_cosines(directions)
         self._searches += 1
         if self._searches == SEARCHES_BEFORE_SKETCHING and rows.count * rows.source_dims >= _FEWEST_VALUES:

@@ -12,7 +12,7 @@ from embexplore.checks import one_of, whole_number
 from embexplore.errors import OptionError
 from embexplore.feedback import Advance, progress
 from embexplore.metrics import RIVALS
-from embexplore.precision import DTYPES, bytes_per_word
+from embexplore.precision import DTYPES, FLOAT16_MAX, bytes_per_word
 from embexplore.reduction import METHODS, projected_rows
 from embexplore.space import Space
 from embexplore.survival.advice import Advice, Option, Recipe
@@ -21,7 +21,6 @@ from embexplore.survival.statistics import Interval, mean_interval
 from embexplore.survival.sweep import Sweep, shared_share
 
 _CLEAR_GAIN = 0.01
-_FLOAT16_MAX = float(np.finfo(np.float16).max)
 
 
 def shrink(
@@ -57,7 +56,7 @@ def shrink(
     sampler = Sampler(space, seed, k)
     drawn = sampler.words(2 * whole_number("sample", sample, FEWEST_SAMPLED))
     # No coordinate exceeds its vector's length.
-    dtypes = [one for one in DTYPES if one != "float16" or space.rows.length_range[1] <= _FLOAT16_MAX]
+    dtypes = [one for one in DTYPES if one != "float16" or space.rows.length_range[1] <= FLOAT16_MAX]
     searches = 5 + len(methods) + (space.dims.bit_length() + 3 if keep else 2)  # A guess, for the bar.
     with progress("Trying sizes", searches) as advance:
         search, judge = (
