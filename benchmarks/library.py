@@ -5,7 +5,7 @@ from pathlib import Path
 import embexplore as ee
 from benchmarks import job
 from benchmarks.job import METRICS, Records, Work
-from embexplore.result import Result
+from embexplore.display.result import Result
 
 
 def _space(folder: Path, limit: int | None = None) -> ee.Space:

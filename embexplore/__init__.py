@@ -8,10 +8,10 @@ from embexplore.errors import EmbexploreError, FileError, OptionError, QueryErro
 if TYPE_CHECKING:
     from embexplore import plots, report
     from embexplore.analysis.compare import compare
-    from embexplore.analysis.evaluate import evaluate
     from embexplore.analysis.odd import odd
     from embexplore.analysis.pair import pair
     from embexplore.space import Space, load
+    from embexplore.survival.evaluate import evaluate
     from embexplore.survival.examples import examples
     from embexplore.survival.shrink import shrink
     from embexplore.survival.study import study
@@ -42,7 +42,7 @@ _HOMES = {
     "compare": "analysis.compare",
     "odd": "analysis.odd",
     "pair": "analysis.pair",
-    "evaluate": "analysis.evaluate",
+    "evaluate": "survival.evaluate",
     "study": "survival.study",
     "examples": "survival.examples",
     "shrink": "survival.shrink",

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from embexplore.arrays import Float32, Float64, Floats, Ids
+from embexplore._support.arrays import Float32, Float64, Floats, Ids
+from embexplore._support.text import counted
 from embexplore.loading import load_model, model_from_arrays
-from embexplore.metrics import COSINE
-from embexplore.model import Model, Subwords
-from embexplore.query import QueryLike, points_of, resolve_word
-from embexplore.rows import MatrixRows, Rows, SubsetRows
-from embexplore.text import counted
-from embexplore.vocabulary import Vocabulary
+from embexplore.queries.query import QueryLike, points_of, resolve_word
+from embexplore.vectors.metrics import COSINE
+from embexplore.vectors.model import Model, Subwords
+from embexplore.vectors.rows import MatrixRows, Rows, SubsetRows
+from embexplore.vectors.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 
     from embexplore.analysis.info import Info
     from embexplore.analysis.near import Neighbors
-    from embexplore.projection import PointMap
     from embexplore.reduction import Reduction
+    from embexplore.reduction.projection import PointMap
 
 
 class Space:
@@ -149,7 +149,7 @@ class Space:
 
     def rounded(self, dtype: str) -> Space:
         """The vectors as they are after being stored in "float16" or "int8"."""
-        from embexplore.precision import RoundedRows
+        from embexplore.codecs import RoundedRows
 
         return self._derive(RoundedRows(self.rows, dtype), partial(np.asarray, dtype=np.float64), dtype)
 

@@ -61,7 +61,7 @@ def test_the_main_job_runs_from_the_wheel(installed, tmp_path):
 
 @pytest.fixture
 def _no_gensim(monkeypatch):
-    monkeypatch.setattr("embexplore.optional.find_spec", lambda name: None)
+    monkeypatch.setattr("embexplore._support.optional.find_spec", lambda name: None)
 
 
 @pytest.mark.usefixtures("_no_gensim")

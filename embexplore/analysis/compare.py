@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from embexplore._support.checks import whole_number
+from embexplore._support.text import quote
 from embexplore.analysis.compare_text import comparison_blocks, explain
 from embexplore.analysis.side import Side, Standing, Viewpoint
-from embexplore.checks import whole_number
 from embexplore.display.blocks import Block
+from embexplore.display.result import Record, Result
 from embexplore.errors import QueryError
-from embexplore.metrics import RIVALS, Metric
-from embexplore.pairing import Pairing, pair_up
-from embexplore.query import Query, QueryLike
-from embexplore.result import Record, Result
+from embexplore.queries.pairing import Pairing, pair_up
+from embexplore.queries.query import Query, QueryLike
 from embexplore.space import Space
-from embexplore.text import quote
+from embexplore.vectors.metrics import RIVALS, Metric
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -70,7 +70,7 @@ class Comparison(Result):
 
     def plot(self) -> Figure:
         """The plane figure, before and after."""
-        from embexplore.plots.plane import comparison_figure
+        from embexplore.plots.plane_figure import comparison_figure
 
         return comparison_figure(self)
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from embexplore._support.text import counted, quote
 from embexplore.analysis.side import Side
-from embexplore.display.blocks import Block, Layouts, Line, Paragraph, Span, Table, footnote, number
-from embexplore.metrics import COSINE, RIVALS, Metric
-from embexplore.text import counted, quote
+from embexplore.display.blocks import Alternatives, Block, Line, Paragraph, Span, Table, footnote, number
+from embexplore.vectors.metrics import COSINE, RIVALS, Metric
 
 if TYPE_CHECKING:
     from embexplore.analysis.compare import Comparison
@@ -36,7 +36,7 @@ def comparison_blocks(comparison: Comparison) -> list[Block]:
                 f" among {len(space):,} {source}",
             ]
         ),
-        Layouts(layouts),
+        Alternatives(layouts),
         footnote(key),
         Paragraph(_tally(comparison)),
         *map(Paragraph, explain(comparison)),

@@ -4,11 +4,11 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
+from embexplore._support.text import byte_size, quote
 from embexplore.display.blocks import Block, Line, Paragraph, Span, Table, footnote, heading, number
-from embexplore.metrics import lengths_of
-from embexplore.result import Record, Result
+from embexplore.display.result import Record, Result
 from embexplore.space import Space
-from embexplore.text import byte_size, quote
+from embexplore.vectors.metrics import lengths_of
 
 
 @dataclass(frozen=True, repr=False)

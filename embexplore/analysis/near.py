@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from embexplore.arrays import Ids
-from embexplore.checks import whole_number
-from embexplore.display.blocks import Block, Layouts, Line, Span, Table, heading, number
+from embexplore._support.arrays import Ids
+from embexplore._support.checks import whole_number
+from embexplore._support.parallel import spans
+from embexplore._support.text import counted, quote
+from embexplore.display.blocks import Alternatives, Block, Line, Span, Table, heading, number
+from embexplore.display.result import Record, Result
 from embexplore.errors import OptionError, QueryError
 from embexplore.feedback import notice, progress
-from embexplore.lookup import rows_of
-from embexplore.metrics import COSINE, METRICS, Metric, directions_of, metric_named
-from embexplore.parallel import spans
-from embexplore.query import (
+from embexplore.queries.lookup import rows_of
+from embexplore.queries.query import (
     Query,
     QueryLike,
     excluded_ids,
@@ -27,12 +28,11 @@ from embexplore.query import (
     row_queries,
     term_vectors,
 )
-from embexplore.result import Record, Result
-from embexplore.rows import Rows, SubsetRows
 from embexplore.search.hits import NO_ROW, Hits
 from embexplore.search.nearest import nearest, nearest_to_each_row
 from embexplore.search.ranking import Ranking
-from embexplore.text import counted, quote
+from embexplore.vectors.metrics import COSINE, METRICS, Metric, directions_of, metric_named
+from embexplore.vectors.rows import Rows, SubsetRows
 
 if TYPE_CHECKING:
     from embexplore.space import Space
@@ -108,7 +108,7 @@ def side_by_side(lists: Sequence[Neighbors]) -> list[Block]:
         return Table(headers, rows, "r" + "lr" * len(shown))
 
     built = " (built from subwords)" if lists[0].from_subwords else ""
-    layouts = Layouts([[table(lists)], [table([one]) for one in lists]])
+    layouts = Alternatives([[table(lists)], [table([one]) for one in lists]])
     return [heading(f"Nearest to {quote(lists[0].query)}{built}"), layouts]
 
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from embexplore._support.text import counted, quote
 from embexplore.display.blocks import Block, Line, Paragraph, Span, Table, footnote, number
+from embexplore.display.result import Record, Result
 from embexplore.errors import QueryError
-from embexplore.metrics import COSINE, RIVALS, Metric, directions_of, lengths_of
-from embexplore.pairing import Pairing, pair_up
-from embexplore.query import Query, points_of, require_directions, resolve_word
-from embexplore.result import Record, Result
+from embexplore.queries.pairing import Pairing, pair_up
+from embexplore.queries.query import Query, points_of, require_directions, resolve_word
 from embexplore.space import Space
-from embexplore.text import counted, quote
+from embexplore.vectors.metrics import COSINE, RIVALS, Metric, directions_of, lengths_of
 
 
 @dataclass(frozen=True)

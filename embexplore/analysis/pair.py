@@ -5,8 +5,14 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from embexplore.display.blocks import Block, Layouts, Line, Span, Table, footnote, heading, number
-from embexplore.metrics import (
+from embexplore._support.text import quote
+from embexplore.display.blocks import Alternatives, Block, Line, Span, Table, footnote, heading, number
+from embexplore.display.result import Record, Result
+from embexplore.queries.pairing import Pairing, pair_up
+from embexplore.queries.query import Query, QueryLike, points_of, resolve_word
+from embexplore.search.ranking import UNRANKED, Ranking
+from embexplore.space import Space
+from embexplore.vectors.metrics import (
     COSINE,
     DOT,
     EUCLIDEAN,
@@ -17,13 +23,7 @@ from embexplore.metrics import (
     length_part,
     lengths_of,
 )
-from embexplore.pairing import Pairing, pair_up
-from embexplore.query import Query, QueryLike, points_of, resolve_word
-from embexplore.result import Record, Result
-from embexplore.rows import Estimate
-from embexplore.search.ranking import UNRANKED, Ranking
-from embexplore.space import Space
-from embexplore.text import quote
+from embexplore.vectors.rows import Estimate
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ class Pair(Result):
         stacked = [table([title], [record]) for title, record in zip(self.headings, records, strict=True)]
         blocks: list[Block] = [
             heading(f"A = {quote(self.a)}, B = {quote(self.b)}"),
-            Layouts([[table(self.headings, records)], stacked]),
+            Alternatives([[table(self.headings, records)], stacked]),
             footnote("squared distance = (‖A‖ − ‖B‖)² + 2‖A‖‖B‖(1 − cos)"),
         ]
         if any(record["cosine_similarity"] is None for record in records):

@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from embexplore._support.arrays import Float64, Floats, Ids
+from embexplore._support.checks import check_seed, whole_number
+from embexplore._support.parallel import spans
 from embexplore.analysis.compare import Comparison, compare
 from embexplore.analysis.side import Side, Viewpoint
-from embexplore.arrays import Float64, Floats, Ids
-from embexplore.checks import check_seed, whole_number
-from embexplore.metrics import COSINE, EUCLIDEAN, RIVALS, Metric, directions_of, dots_of, lengths_of
-from embexplore.parallel import spans
-from embexplore.query import Query, term_vectors
+from embexplore.queries.query import Query, term_vectors
 from embexplore.space import Space
+from embexplore.vectors.metrics import COSINE, EUCLIDEAN, RIVALS, Metric, directions_of, dots_of, lengths_of
 
 MOST_TOY_POINTS = 40_000
 SPACES = ("before", "after")  # In the order of `planes_of`.

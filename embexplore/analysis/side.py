@@ -5,12 +5,20 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from embexplore._support.arrays import Float64, Ids
 from embexplore.analysis.near import Neighbors
-from embexplore.arrays import Float64, Ids
-from embexplore.metrics import COSINE, EUCLIDEAN, RIVALS, Metric, degrees_of, directions_of, lengths_of
-from embexplore.query import Query, points_of, require_directions
+from embexplore.queries.query import Query, points_of, require_directions
 from embexplore.search.ranking import UNRANKED, Ranking
 from embexplore.space import Space
+from embexplore.vectors.metrics import (
+    COSINE,
+    EUCLIDEAN,
+    RIVALS,
+    Metric,
+    degrees_of,
+    directions_of,
+    lengths_of,
+)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from embexplore.arrays import Float64
+from embexplore._support.arrays import Float64
 from embexplore.errors import OptionError
 from embexplore.reduction import second_moments
 from embexplore.space import Space

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from embexplore.arrays import Float64
-from embexplore.checks import check_seed, one_of
+from embexplore._support.arrays import Float64
+from embexplore._support.checks import check_seed, one_of
+from embexplore._support.text import counted, quote
 from embexplore.errors import OptionError, QueryError
-from embexplore.lookup import match, rows_of
-from embexplore.metrics import EUCLIDEAN, directions_of, lengths_of
-from embexplore.query import Query, points_of, resolve_word
+from embexplore.queries.lookup import match, rows_of
+from embexplore.queries.query import Query, points_of, resolve_word
 from embexplore.space import Space
-from embexplore.text import counted, quote
+from embexplore.vectors.metrics import EUCLIDEAN, directions_of, lengths_of
 
 LAYOUTS = ("pca", "tsne")
 MOST_WORDS = 2000

@@ -8,10 +8,10 @@ from typing import Any
 
 import click
 
+from embexplore._support.text import listing, visible
 from embexplore.cli.console import Console
 from embexplore.errors import EmbexploreError, OptionError
 from embexplore.feedback import listening
-from embexplore.text import listing, visible
 
 COMMANDS = (
     "compare",

@@ -3,11 +3,11 @@ from pathlib import PurePath
 
 import click
 
+from embexplore._support.text import byte_size, counted
 from embexplore.cli import options as shared
 from embexplore.cli.output import emit_listing
-from embexplore.display.blocks import Block, Layouts, Paragraph, Table
+from embexplore.display.blocks import Alternatives, Block, Paragraph, Table
 from embexplore.loading import cache
-from embexplore.text import byte_size, counted
 
 
 @click.command("cache")
@@ -36,7 +36,7 @@ def command(action: str, downloads: bool, output_format: str) -> None:
             [_table(entries, [e.source for e in entries])],
             [_table(entries, [PurePath(e.source).name for e in entries])],
         ]
-        blocks.append(Layouts(layouts))
+        blocks.append(Alternatives(layouts))
     rows = [
         asdict(e) | {"last_used": e.last_used.isoformat(timespec="seconds"), "path": str(e.path)}
         for e in entries

@@ -3,9 +3,9 @@
 import sys
 import time
 
+from embexplore._support.text import columns_taken, visible
 from embexplore.display.terminal import terminal_width
 from embexplore.feedback import Meter
-from embexplore.text import columns_taken, visible
 
 _QUIET_SECONDS = 0.3  # A step that ends sooner shows nothing.
 _REDRAW_SECONDS = 0.1

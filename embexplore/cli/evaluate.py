@@ -2,10 +2,10 @@ from typing import Any
 
 import click
 
-from embexplore.analysis.evaluate.benchmarks import read_benchmarks
-from embexplore.analysis.evaluate.evaluation import evaluate_on
 from embexplore.cli import options as shared
 from embexplore.cli.output import emit
+from embexplore.survival.evaluate.benchmarks import read_benchmarks
+from embexplore.survival.evaluate.evaluation import evaluate_on
 
 
 @click.command("evaluate")

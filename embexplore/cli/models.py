@@ -2,11 +2,11 @@ from dataclasses import asdict
 
 import click
 
+from embexplore._support.text import byte_size
 from embexplore.cli import options as shared
 from embexplore.cli.output import emit_listing
-from embexplore.display.blocks import Layouts, Line, Table, footnote
-from embexplore.loading.catalog import named_models
-from embexplore.text import byte_size
+from embexplore.display.blocks import Alternatives, Line, Table, footnote
+from embexplore.loading.sources.catalog import named_models
 
 
 @click.command("models")
@@ -36,5 +36,5 @@ def command(output_format: str) -> None:
         "From gensim-data. -m also takes an installed spaCy model's name, and hf:owner/name for Hugging Face."
     )
     emit_listing(
-        "models", [asdict(model) for model in models], [Layouts(tables), footnote(others)], output_format
+        "models", [asdict(model) for model in models], [Alternatives(tables), footnote(others)], output_format
     )

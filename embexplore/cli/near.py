@@ -4,16 +4,16 @@ from typing import Any
 
 import click
 
+from embexplore._support.text import quote, some
 from embexplore.analysis.near import Neighbors, side_by_side
 from embexplore.cli import options as shared
 from embexplore.cli.output import emit_blocks, emit_csv, emit_json
 from embexplore.errors import UnknownWordError
-from embexplore.expression import OPERATORS
 from embexplore.feedback import notice
-from embexplore.metrics import METRICS
-from embexplore.query import QueryLike, unknown_words
+from embexplore.queries.expression import OPERATORS
+from embexplore.queries.query import QueryLike, unknown_words
 from embexplore.space import Space
-from embexplore.text import quote, some
+from embexplore.vectors.metrics import METRICS
 
 
 @click.command("near")

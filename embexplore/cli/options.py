@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 
 import click
 
+from embexplore._support.text import quote
 from embexplore.errors import OptionError
-from embexplore.projection import RESCALINGS
-from embexplore.query import QueryLike
+from embexplore.queries.query import QueryLike
 from embexplore.reduction import METHODS
+from embexplore.reduction.projection import RESCALINGS
 from embexplore.space import Space, load
-from embexplore.text import quote
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Options = dict[str, Any]
@@ -166,7 +166,7 @@ def parse_vector(text: str) -> list[float]:
 def word_list(path: str | None) -> list[str] | None:
     if path is None:
         return None
-    from embexplore.loading.wordlists import read_word_list
+    from embexplore.loading.tables.wordlists import read_word_list
 
     return read_word_list(path)
 
@@ -179,7 +179,7 @@ def check_outputs(options: Options, *, figure: str | None, others: Sequence[str 
         check_figure_path(figure)
     inputs = [Path(name).expanduser() for key in _INPUTS if (name := options.get(key))]
     for name in filter(None, others):
-        from embexplore.writing.atomic import writable_path
+        from embexplore._support.atomic import writable_path
 
         target = writable_path(name, force=True)
         if target.exists() and any(path.exists() and path.samefile(target) for path in inputs):

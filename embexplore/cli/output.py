@@ -7,10 +7,10 @@ from collections.abc import Iterable
 
 import click
 
+from embexplore._support.text import visible
 from embexplore.display import terminal
 from embexplore.display.blocks import Block
-from embexplore.result import Record, Result
-from embexplore.text import visible
+from embexplore.display.result import Record, Result
 
 
 def emit(result: Result, output_format: str) -> None:

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from embexplore._support.text import listing, quote
 from embexplore.analysis.plane import SPACES
 from embexplore.analysis.word_map import LAYOUTS, known_words
 from embexplore.cli import options as shared
 from embexplore.cli.study import run_study, study_options
 from embexplore.feedback import notice
-from embexplore.text import listing, quote
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

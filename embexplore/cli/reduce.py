@@ -4,18 +4,18 @@ from typing import Any
 import click
 
 from embexplore import writing
+from embexplore._support.text import byte_size, counted, listing, quote
 from embexplore.cli import options as shared
 from embexplore.cli.output import emit_blocks, emit_csv, emit_json
+from embexplore.codecs import DTYPES
 from embexplore.display.blocks import Block, Paragraph
+from embexplore.display.result import Record
 from embexplore.errors import OptionError
 from embexplore.feedback import notice
-from embexplore.precision import DTYPES
-from embexplore.result import Record
 from embexplore.space import Space
 from embexplore.survival.advice import Advice
 from embexplore.survival.sampling import DEFAULT_SAMPLE
 from embexplore.survival.shrink import shrink
-from embexplore.text import byte_size, counted, listing, quote
 
 
 def _share(_context: click.Context, option: click.Parameter, text: str | None) -> float | None:

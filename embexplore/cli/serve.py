@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from embexplore._support.text import visible
 from embexplore.cli import options as shared
 from embexplore.cli.console import Console
 from embexplore.errors import QueryError
 from embexplore.feedback import listening
 from embexplore.reduction import default_dims
-from embexplore.text import visible
 
 if TYPE_CHECKING:
     from embexplore.explorer.app import Explorer
@@ -74,22 +74,22 @@ def open_explorer(query: str | None, options: shared.Options) -> "Explorer":
     """Loads the models, and answers the first query here, where a long fit has a progress bar."""
     from embexplore.explorer.app import Explorer
     from embexplore.explorer.commands import SOURCE_OPTIONS, Commands
+    from embexplore.explorer.session import Session
     from embexplore.explorer.settings import NO_RESCALING, Settings
-    from embexplore.explorer.workbench import Workbench
 
     console = _KeepingConsole()
     with listening(console):
         space = shared.load_space(options)
-        bench = Workbench(space, shared.against_space(options))
+        session = Session(space, shared.against_space(options))
     reduction: shared.Options = {
         "dims": default_dims(space.dims) if options["dims"] is None else options["dims"],
         "method": options["method"] or "svd",
         "rescale": options["rescale"] or NO_RESCALING,
     }
-    first = bench.opening_word() if query is None else query
-    start = Settings(first, options["k"], options["seed"], **({} if bench.against else reduction))
+    first = session.opening_word() if query is None else query
+    start = Settings(first, options["k"], options["seed"], **({} if session.against else reduction))
     # Where our own choice of word fails, the page says why and the user types another.
     with suppress(QueryError) if query is None else nullcontext():
-        bench.compare(start.checked(space.dims))
+        session.compare(start.checked(space.dims))
     commands = Commands({name: options[name] for name in SOURCE_OPTIONS}, space.vocabulary)
-    return Explorer(bench, start, commands, list(dict.fromkeys(console.notices)))
+    return Explorer(session, start, commands, list(dict.fromkeys(console.notices)))

@@ -5,6 +5,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from embexplore._support.text import listing, quote
 from embexplore.cli import options as shared
 from embexplore.cli.output import emit
 from embexplore.cli.sampling import sample_options
@@ -15,7 +16,6 @@ from embexplore.reduction import METHODS
 from embexplore.survival.extras import MEASURES
 from embexplore.survival.results import Study
 from embexplore.survival.study import study
-from embexplore.text import listing, quote
 
 study_options = shared.together(
     click.option(
@@ -98,8 +98,8 @@ def command(
 
         write_report(result, html, command=_command_line(options))
     if per_word is not None:
+        from embexplore._support.atomic import atomic_file
         from embexplore.display.spreadsheet import write_csv
-        from embexplore.writing.atomic import atomic_file
 
         with atomic_file(per_word, force=True) as stream:
             text = io.TextIOWrapper(stream, "utf-8", newline="")

@@ -25,13 +25,13 @@ class Table(NamedTuple):
     groups: Sequence[Sequence[tuple[Line, int]]] = ()
 
 
-class Layouts(NamedTuple):
+class Alternatives(NamedTuple):
     """Several ways to show one thing, widest first. A terminal takes the first that fits."""
 
     options: Sequence[Sequence[Table]]
 
 
-Block: TypeAlias = Paragraph | Table | Layouts
+Block: TypeAlias = Paragraph | Table | Alternatives
 
 
 def spans_of(line: Line) -> list[Span]:

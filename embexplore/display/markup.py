@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from embexplore.display.blocks import Block, Layouts, Line, Paragraph, Table, spans_of
-from embexplore.text import visible
+from embexplore._support.text import visible
+from embexplore.display.blocks import Alternatives, Block, Line, Paragraph, Table, spans_of
 
 # Mid-tones that read on light and dark. A page may set the two variables.
 _STYLES = {
@@ -22,7 +22,7 @@ def render(blocks: Iterable[Block]) -> str:
         if isinstance(block, Paragraph):
             parts.append(f"<p>{_inline(block.line)}</p>")
         else:
-            parts += map(_table, block.options[0] if isinstance(block, Layouts) else [block])
+            parts += map(_table, block.options[0] if isinstance(block, Alternatives) else [block])
     # Without these classes, Jupyter would read a word like $x$ as mathematics.
     return "\n".join(['<div class="tex2jax_ignore mathjax_ignore">', *parts, "</div>"])
 

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import TextIO
 
-from embexplore.display.blocks import Block, Layouts, Line, Paragraph, Span, Table, spans_of
-from embexplore.text import columns_taken, visible
+from embexplore._support.text import columns_taken, visible
+from embexplore.display.blocks import Alternatives, Block, Line, Paragraph, Span, Table, spans_of
 
 _CODES = {"cosine": "94", "euclidean": "91", "strong": "1", "faint": "2"}
 _GAP, _GROUP_GAP = 2, 3
@@ -31,7 +31,7 @@ def render(blocks: Iterable[Block], *, width: int | None = None, colour: bool = 
         if isinstance(block, Paragraph):
             lines += _wrapped(block.line, min(width, _WIDEST_PARAGRAPH))
         else:
-            lines += _fitted(block.options if isinstance(block, Layouts) else [[block]], width)
+            lines += _fitted(block.options if isinstance(block, Alternatives) else [[block]], width)
     return "\n".join("".join(_painted(span, colour) for span in line).rstrip(" ") for line in lines)
 
 

@@ -6,15 +6,15 @@ import json
 from collections.abc import Iterable
 from dataclasses import fields
 
+from embexplore._support.text import quote, visible
 from embexplore.analysis.compare import Comparison
 from embexplore.analysis.plane import Plane, planes_of
-from embexplore.display.blocks import Block, Layouts, Line, Paragraph, Table, spans_of
+from embexplore.display.blocks import Alternatives, Block, Line, Paragraph, Table, spans_of
+from embexplore.display.result import Record
 from embexplore.display.spreadsheet import write_csv
 from embexplore.errors import EmbexploreError
-from embexplore.result import Record
 from embexplore.survival.examples import Examples
 from embexplore.survival.results import Study
-from embexplore.text import quote, visible
 
 MEDIA_TYPES = {
     "png": "image/png",
@@ -78,7 +78,7 @@ def _block_records(blocks: Iterable[Block]) -> list[Record]:
         if isinstance(block, Paragraph):
             records.append({"line": _spans(block.line)})
         else:
-            records += map(_table_record, block.options[0] if isinstance(block, Layouts) else [block])
+            records += map(_table_record, block.options[0] if isinstance(block, Alternatives) else [block])
     return records
 
 

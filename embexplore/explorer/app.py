@@ -9,19 +9,19 @@ from threading import Event
 from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException, InternalServerError
 
+from embexplore._support.text import visible
+from embexplore.display.result import Record
 from embexplore.errors import EmbexploreError, UnknownWordError
 from embexplore.explorer import guard
 from embexplore.explorer.answers import MEDIA_TYPES, comparison_record, failure_message, file_bytes, shown
 from embexplore.explorer.commands import Commands
 from embexplore.explorer.completion import Completer
+from embexplore.explorer.session import Session
 from embexplore.explorer.settings import MOST_NEIGHBORS, Settings, check_text
 from embexplore.explorer.studies import Studies
 from embexplore.explorer.watcher import CancelledError, Watcher
-from embexplore.explorer.workbench import Workbench
 from embexplore.feedback import listening
 from embexplore.reduction import METHODS
-from embexplore.result import Record
-from embexplore.text import visible
 
 _STATIC = Path(__file__).with_name("static")
 # Windows takes media types from its registry, where scripts may be plain text, which browsers refuse to run.
@@ -32,14 +32,14 @@ _EXTENSION = f"<any({', '.join(MEDIA_TYPES)}):extension>"
 class Explorer:
     """Answers the page. `start` holds the settings that a request leaves out."""
 
-    def __init__(self, bench: Workbench, start: Settings, commands: Commands, notices: list[str]) -> None:
-        self._bench = bench
+    def __init__(self, session: Session, start: Settings, commands: Commands, notices: list[str]) -> None:
+        self._session = session
         self._start = start
         self._commands = commands
         self._notices = notices
-        self._completer = Completer(bench.searched.vocabulary)
+        self._completer = Completer(session.searched.vocabulary)
         self._closing = Event()
-        self._studies = Studies(bench, commands)
+        self._studies = Studies(session, commands)
 
     def close(self) -> None:
         """Stop whatever is being worked out."""
@@ -47,13 +47,13 @@ class Explorer:
         self._studies.close()
 
     def model(self) -> Record:
-        bench = self._bench
+        session = self._session
         return {
-            "name": visible(bench.space.name),
-            "title": bench.space.title,
-            "words": len(bench.searched),
-            "dims": bench.space.dims,
-            "against": bench.against and visible(bench.against.after.name),
+            "name": visible(session.space.name),
+            "title": session.space.title,
+            "words": len(session.searched),
+            "dims": session.space.dims,
+            "against": session.against and visible(session.against.after.name),
             "methods": METHODS,
             "most_neighbors": MOST_NEIGHBORS,
             "start": self._start.to_dict(),
@@ -69,13 +69,13 @@ class Explorer:
     def comparison(self) -> Record:
         settings = self._settings()
         with self._working() as watcher:
-            record = comparison_record(self._bench.compare(settings))
+            record = comparison_record(self._session.compare(settings))
         return record | {"command": self._commands.compare(settings), "notices": watcher.notices}
 
     def comparison_file(self, extension: str) -> Response:
         settings = self._settings()
         with self._working() as watcher:
-            content = file_bytes(self._bench.compare(settings), extension)
+            content = file_bytes(self._session.compare(settings), extension)
         return _download(content, f"compare.{extension}", watcher)
 
     def study(self) -> Record:
@@ -94,12 +94,12 @@ class Explorer:
         return _download(content, f"study.{extension}", watcher)
 
     def _settings(self) -> Settings:
-        return self._start.changed_by(request.args, self._bench.space.dims)
+        return self._start.changed_by(request.args, self._session.space.dims)
 
     @contextmanager
     def _working(self) -> Iterator[Watcher]:
         watcher = Watcher(self._closing)
-        with self._bench.turn, listening(watcher):
+        with self._session.turn, listening(watcher):
             yield watcher
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from embexplore.display.shell import command_line, flags
 from embexplore.explorer.settings import NO_RESCALING, Settings
-from embexplore.vocabulary import Vocabulary
+from embexplore.vectors.vocabulary import Vocabulary
 
 _PATH_OPTIONS = ("model", "labels", "against", "against_labels")
 SOURCE_OPTIONS = (*_PATH_OPTIONS, "limit", "encoding", "against_encoding", "center", "normalize")

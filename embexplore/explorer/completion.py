@@ -7,9 +7,9 @@ from itertools import islice
 
 import numpy as np
 
-from embexplore.arrays import Ids
-from embexplore.expression import OPERATORS
-from embexplore.vocabulary import Vocabulary, fold
+from embexplore._support.arrays import Ids
+from embexplore.queries.expression import OPERATORS
+from embexplore.vectors.vocabulary import Vocabulary, fold
 
 MOST_COMPLETIONS = 8
 _LAST_TERM = re.compile(rf"((?:.* )?[{re.escape(''.join(OPERATORS))}] +)(.+)", re.DOTALL)

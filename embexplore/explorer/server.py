@@ -12,7 +12,7 @@ from typing import Any
 from flask import Flask
 from waitress import create_server, wasyncore
 
-from embexplore.checks import whole_number
+from embexplore._support.checks import whole_number
 from embexplore.errors import OptionError
 
 HOST = "127.0.0.1"

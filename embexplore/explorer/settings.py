@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from embexplore.checks import check_dims, check_seed, one_of, whole_number
+from embexplore._support.checks import check_dims, check_seed, one_of, whole_number
+from embexplore._support.text import quote
 from embexplore.errors import OptionError
-from embexplore.projection import RESCALINGS
 from embexplore.reduction import METHODS
-from embexplore.text import quote
+from embexplore.reduction.projection import RESCALINGS
 
 MOST_NEIGHBORS = 100
 LONGEST_QUERY = 2_000

@@ -3,14 +3,14 @@
 import logging
 from threading import Event, Lock, Thread
 
+from embexplore.display.result import Record
 from embexplore.errors import EmbexploreError
 from embexplore.explorer.answers import failure_message, study_record
 from embexplore.explorer.commands import Commands
+from embexplore.explorer.session import Session
 from embexplore.explorer.settings import Settings
 from embexplore.explorer.watcher import CancelledError, Watcher
-from embexplore.explorer.workbench import Workbench
 from embexplore.feedback import listening
-from embexplore.result import Record
 from embexplore.survival.examples import examples
 from embexplore.survival.results import Study
 from embexplore.survival.study import study
@@ -20,12 +20,12 @@ _SECONDS_TO_STOP = 3.0
 
 
 class _Run(Thread):
-    def __init__(self, bench: Workbench, settings: Settings, earlier: "_Run | None") -> None:
+    def __init__(self, session: Session, settings: Settings, earlier: "_Run | None") -> None:
         super().__init__(name="embexplore-study", daemon=True)
         self.settings = settings
         self.stop = Event()
         self.study: Study | None = None
-        self._bench = bench
+        self._session = session
         self._earlier = earlier
         self._watcher = Watcher(self.stop)
         self._outcome: Record | None = None
@@ -45,11 +45,11 @@ class _Run(Thread):
             self._outcome = {"state": "failed", "message": failure_message(error)}
 
     def _measure(self) -> Record:
-        bench, k, seed = self._bench, self.settings.k, self.settings.seed
+        session, k, seed = self._session, self.settings.k, self.settings.seed
         self._watcher.begin("Measuring neighbours and pairs", share=1 - _EXAMPLES_SHARE)
-        self.study = study(bench.space, bench.against, k=k, seed=seed)
+        self.study = study(session.space, session.against, k=k, seed=seed)
         self._watcher.begin("Finding examples", share=_EXAMPLES_SHARE)
-        found = examples(bench.space, bench.second(self.settings), by="disagreement", k=k, seed=seed)
+        found = examples(session.space, session.second(self.settings), by="disagreement", k=k, seed=seed)
         return study_record(self.study, found)
 
     def status(self) -> Record:
@@ -61,8 +61,8 @@ class _Run(Thread):
 class Studies:
     """Holds the latest study, running or finished."""
 
-    def __init__(self, bench: Workbench, commands: Commands) -> None:
-        self._bench = bench
+    def __init__(self, session: Session, commands: Commands) -> None:
+        self._session = session
         self._commands = commands
         self._latest: _Run | None = None
         self._lock = Lock()
@@ -70,7 +70,7 @@ class Studies:
     def start(self, settings: Settings) -> None:
         with self._lock:
             self.cancel()
-            run = _Run(self._bench, settings, self._latest)
+            run = _Run(self._session, settings, self._latest)
             run.start()
             self._latest = run
 

@@ -2,8 +2,8 @@
 
 from threading import Event
 
+from embexplore._support.text import visible
 from embexplore.feedback import Meter
-from embexplore.text import visible
 
 
 class CancelledError(Exception):

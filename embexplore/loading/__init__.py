@@ -9,11 +9,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from embexplore.checks import whole_number
+from embexplore._support.checks import whole_number
+from embexplore._support.paths import user_path
 from embexplore.loading import cache
-from embexplore.loading.request import HUB_PREFIX, STANDARD_INPUT, Request, codec_name, is_pipe
-from embexplore.model import Model
-from embexplore.paths import user_path
+from embexplore.loading.sources.request import HUB_PREFIX, STANDARD_INPUT, Request, codec_name, is_pipe
+from embexplore.vectors.model import Model
 
 _SAMPLE = Path("data", "english-30k.npz")
 
@@ -73,6 +73,6 @@ def _locate(source: str | os.PathLike[str] | None) -> tuple[str, str]:
         if os.path.isfile(archive):  # noqa: PTH113
             return str(path), path.relative_to(archive.parent).as_posix()
 
-    from embexplore.loading.catalog import locate_by_name
+    from embexplore.loading.sources.catalog import locate_by_name
 
     return str(locate_by_name(os.fspath(source))), os.fspath(source)

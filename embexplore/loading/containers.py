@@ -5,9 +5,10 @@ import posixpath
 from itertools import islice
 from pathlib import Path
 
+from embexplore._support.text import counted, visible
 from embexplore.errors import FileError
 from embexplore.loading import formats, limits
-from embexplore.loading.folders import (
+from embexplore.loading.sources.folders import (
     DEEPEST_SUBFOLDER,
     DiskFolder,
     Listable,
@@ -15,9 +16,8 @@ from embexplore.loading.folders import (
     ZipFolder,
     is_hidden,
 )
-from embexplore.loading.request import HUB_PREFIX, STANDARD_INPUT
-from embexplore.loading.source import Reading, Source, some
-from embexplore.text import counted, visible
+from embexplore.loading.sources.request import HUB_PREFIX, STANDARD_INPUT
+from embexplore.loading.sources.source import Reading, Source, some
 
 
 def open_vectors(reading: Reading) -> list[Source]:
@@ -40,7 +40,7 @@ def _open_location(reading: Reading) -> tuple[Source, str]:
     """A file, and the rest of the path if that leads on into it."""
     location = reading.request.location
     if location.startswith(HUB_PREFIX):
-        from embexplore.loading.hub import open_repository
+        from embexplore.loading.sources.hub import open_repository
 
         return open_repository(reading, location), ""
     path = Path(location)

@@ -10,23 +10,23 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from embexplore.arrays import Float32
+from embexplore._support.arrays import Float32
+from embexplore._support.text import counted, quote
 from embexplore.errors import EmbexploreError
 from embexplore.loading import limits
 from embexplore.loading.distinct import DistinctWords
-from embexplore.loading.source import CHUNK, Reading
+from embexplore.loading.sources.source import CHUNK, Reading
 from embexplore.loading.subwords import Ngrams
-from embexplore.text import counted, quote
-from embexplore.vocabulary import Vocabulary
+from embexplore.vectors.vocabulary import Vocabulary
 
-Block = tuple[Sequence[str], NDArray[Any]]  # some words, and their (words, dims) numbers of any type
+WordBlock = tuple[Sequence[str], NDArray[Any]]  # some words, and their (words, dims) numbers of any type
 Fail = Callable[[str], EmbexploreError]  # makes an error from a sentence that lacks only its subject
 
 
 @dataclass(frozen=True)
 class Contents:
     format: str
-    blocks: Iterable[Block]  # lazy, so that memory stays bounded and a limit stops the reading
+    blocks: Iterable[WordBlock]  # lazy, so that memory stays bounded and a limit stops the reading
     count: int | None = None  # of rows, where it is known for sure
     aliases: Mapping[str, int] = field(default_factory=dict)  # further keys, to rows of the file
     ngrams: Ngrams | None = None
@@ -56,7 +56,7 @@ def row_spans(count: int, dims: int) -> Iterator[slice]:
     return (slice(start, min(start + size, count)) for start in range(0, count, size))
 
 
-def paired(words: Iterable[str], matrices: Iterable[NDArray[Any]]) -> Iterator[Block]:
+def paired(words: Iterable[str], matrices: Iterable[NDArray[Any]]) -> Iterator[WordBlock]:
     """Give consecutive blocks of rows their words."""
     remaining = iter(words)
     return ((list(islice(remaining, len(matrix))), matrix) for matrix in matrices)
@@ -66,7 +66,9 @@ def in_blocks(matrix: NDArray[Any]) -> Iterator[NDArray[Any]]:
     return (matrix[span] for span in row_spans(*matrix.shape))
 
 
-def scaled(blocks: Iterable[Block], scales: NDArray[Any] | None, count: int, fail: Fail) -> Iterator[Block]:
+def scaled(
+    blocks: Iterable[WordBlock], scales: NDArray[Any] | None, count: int, fail: Fail
+) -> Iterator[WordBlock]:
     """Multiply each of `count` rows by its scale, if there are scales."""
     if scales is not None and (scales.shape not in ((count,), (count, 1)) or scales.dtype.kind != "f"):
         raise fail(f"has {count:,} vectors, but scales of the shape {scales.shape}. It needs one float each.")

@@ -9,19 +9,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from embexplore.arrays import Float32
+from embexplore._support.arrays import Float32
+from embexplore._support.text import visible
 from embexplore.errors import OptionError
 from embexplore.feedback import notice, progress
 from embexplore.loading import cache, formats
+from embexplore.loading.cache.staging import staging
 from embexplore.loading.containers import open_vectors
 from embexplore.loading.contents import Collector, Contents, in_blocks
-from embexplore.loading.request import Request, stamp
-from embexplore.loading.source import Reading, Source
-from embexplore.loading.staging import staging
+from embexplore.loading.sources.request import Request, stamp
+from embexplore.loading.sources.source import Reading, Source
 from embexplore.loading.subwords import Ngrams
-from embexplore.model import Model
-from embexplore.text import visible
-from embexplore.vocabulary import Vocabulary
+from embexplore.vectors.model import Model
+from embexplore.vectors.vocabulary import Vocabulary
 
 _NPY_HEADER_BYTES = 128  # what NumPy writes for any two-axis shape
 _STEPS = 1000

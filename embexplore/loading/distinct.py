@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from embexplore.vocabulary import Vocabulary
+from embexplore.vectors.vocabulary import Vocabulary
 
 _MOST_LOOSE = 400_000
 

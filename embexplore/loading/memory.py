@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from embexplore._support.text import counted, visible
 from embexplore.errors import OptionError
 from embexplore.loading.contents import Collector, Contents, check_matrix, in_blocks, paired
-from embexplore.loading.request import Request
-from embexplore.loading.source import Reading
+from embexplore.loading.sources.request import Request
+from embexplore.loading.sources.source import Reading
 from embexplore.loading.subwords import Ngrams
-from embexplore.model import Model
-from embexplore.text import counted, visible
+from embexplore.vectors.model import Model
 
 
 def model_from_gensim(source: Any, *, labels: object, limit: int | None) -> Model:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from embexplore.arrays import Float32, Ids
+from embexplore._support.arrays import Float32, Ids
 
 _FNV_OFFSET = 2166136261
 _FNV_PRIME = np.uint32(16777619)

@@ -4,24 +4,22 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from embexplore._support.checks import whole_number
 from embexplore.analysis.compare import compare
-from embexplore.checks import whole_number
-
-# Importing a module here binds its name, which the functions below then take over. So none may be imported later.
-from embexplore.plots.flow import LONGEST_FLOW, flow_figure
-from embexplore.plots.plane import comparison_figure, slide_figure, toy
+from embexplore.plots.flow_figure import LONGEST_FLOW, flow_figure
+from embexplore.plots.map_figure import word_map as map
+from embexplore.plots.plane_figure import comparison_figure, slide_figure, toy
 from embexplore.plots.saving import save_figure as save
-from embexplore.plots.shepard import shepard
-from embexplore.plots.spectrum import spectrum
-from embexplore.plots.survival import rnx_figure as rnx
-from embexplore.plots.survival import study_figure as survival
-from embexplore.plots.word_map import word_map as map
+from embexplore.plots.shepard_figure import shepard
+from embexplore.plots.spectrum_figure import spectrum
+from embexplore.plots.survival_figure import rnx_figure as rnx
+from embexplore.plots.survival_figure import study_figure as survival
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from embexplore.pairing import Pairing
-    from embexplore.query import QueryLike
+    from embexplore.queries.pairing import Pairing
+    from embexplore.queries.query import QueryLike
     from embexplore.space import Space
 
 __all__ = ["flow", "map", "plane", "rnx", "save", "shepard", "spectrum", "survival", "toy"]

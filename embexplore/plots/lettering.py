@@ -9,9 +9,9 @@ from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.ft2font import FT2Font
 from matplotlib.textpath import text_to_path
 
+from embexplore._support.text import quote, some, visible
 from embexplore.feedback import notice
 from embexplore.plots.style import FONT
-from embexplore.text import quote, some, visible
 
 LONGEST_LABEL = 28  # characters
 _NAMED_IN_NOTICE = 5

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from embexplore.arrays import Float64, Mask
+from embexplore._support.arrays import Float64, Mask
 
 _RINGS = np.array([0.0, 7, 13, 21, 31, 43, 58, 76, 98, 125])  # Beyond the marker's edge.
 _TURNS = np.linspace(0, 2 * np.pi, 24, endpoint=False)

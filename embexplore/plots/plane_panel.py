@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from matplotlib.patches import Polygon
 
+from embexplore._support.arrays import Float64
 from embexplore.analysis.plane import Mark, Plane
-from embexplore.arrays import Float64
 from embexplore.display.blocks import number
 from embexplore.plots.scene import Label, Scene, Window, marker_radius
 from embexplore.plots.style import (

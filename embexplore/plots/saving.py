@@ -8,11 +8,11 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from embexplore.checks import one_of
+from embexplore._support.atomic import atomic_file, writable_path
+from embexplore._support.checks import one_of
+from embexplore._support.text import listing, quote
 from embexplore.errors import OptionError
 from embexplore.plots.style import styled
-from embexplore.text import listing, quote
-from embexplore.writing.atomic import atomic_file, writable_path
 
 # Without a date. The PNG level is a third quicker than the usual one, for a tenth more bytes.
 _FORMATS: dict[str, dict[str, Any]] = {

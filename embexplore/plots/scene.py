@@ -10,12 +10,12 @@ from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator, MultipleLocator
 from numpy.typing import ArrayLike
 
-from embexplore.arrays import Float64, Mask
+from embexplore._support.arrays import Float64, Mask
+from embexplore._support.text import counted
 from embexplore.plots.lettering import shortened
 from embexplore.plots.page import Page, Panel
 from embexplore.plots.placement import Spot, place_labels
 from embexplore.plots.style import BODY, INK, Style
-from embexplore.text import counted
 
 MOST_LABELS = 120  # in one panel
 _MOST_OBSTACLES = 400

@@ -8,15 +8,15 @@ from os import PathLike
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
+from embexplore._support.atomic import atomic_file
+from embexplore._support.text import visible
 from embexplore.display import markup
 from embexplore.plots import style
 from embexplore.plots.saving import figure_bytes
-from embexplore.plots.survival import rnx_figure, study_figure
+from embexplore.plots.survival_figure import rnx_figure, study_figure
 from embexplore.survival.results import Study
 from embexplore.survival.statistics import DESTROYED_BELOW, SMALLEST_WIN
 from embexplore.survival.verdict import verdict_paragraphs
-from embexplore.text import visible
-from embexplore.writing.atomic import atomic_file
 
 
 def write_report(study: Study, path: str | PathLike[str], *, command: str) -> None:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from embexplore.arrays import Float64, Floats, Ids
+from embexplore._support.arrays import Float64, Floats, Ids
 
 NO_ROW = -1
 

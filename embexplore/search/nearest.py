@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from embexplore.arrays import Floats, Ids
-from embexplore.metrics import Metric, directions_of
-from embexplore.rows import Rows
+from embexplore._support.arrays import Floats, Ids
 from embexplore.search.hits import NO_ROW, Hits
 from embexplore.search.ranking import Ranking
 from embexplore.search.sketch import sketcher_of
+from embexplore.vectors.metrics import Metric, directions_of
+from embexplore.vectors.rows import Rows
 
 # Tiles first sort and scale every row, which costs about as much as this many separate rankings.
 FEWEST_FOR_TILES = 24

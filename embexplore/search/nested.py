@@ -8,13 +8,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from embexplore.arrays import Float32, Float64, Floats, Ids
-from embexplore.metrics import directions_of, inverse_of
-from embexplore.parallel import spans
-from embexplore.rows import cosine_margin
-from embexplore.search.contenders import Contenders
-from embexplore.search.sieve import SortedBlock, Tile, block_lengths, tile_buffer
+from embexplore._support.arrays import Float32, Float64, Floats, Ids
+from embexplore._support.parallel import spans
+from embexplore.search.candidates import Candidates
+from embexplore.search.prefilter import SortedBlock, Tile, block_lengths, tile_buffer
 from embexplore.search.tiles import TILE_QUERIES, TileSearch
+from embexplore.vectors.metrics import directions_of, inverse_of
+from embexplore.vectors.rows import cosine_margin
 
 # Below this width, multiplying afresh is cheaper than adding and rescaling a tile.
 NARROWEST_SHARED = 64
@@ -36,7 +36,7 @@ class NestedSearches:
             self._shares = self._shares_of(self._directions)
             self._applies = _suits(block_lengths(points), self._shares)
 
-    def scan(self, coordinates: Floats, blocks: Sequence[Float32], ids: Ids) -> list[Contenders]:
+    def scan(self, coordinates: Floats, blocks: Sequence[Float32], ids: Ids) -> list[Candidates]:
         """`blocks` holds each search's own rows."""
         shared = self._scan_together(coordinates, blocks, ids) if self._applies else {}
         return [
@@ -46,7 +46,7 @@ class NestedSearches:
 
     def _scan_together(
         self, coordinates: Floats, blocks: Sequence[Float32], ids: Ids
-    ) -> dict[int, Contenders]:
+    ) -> dict[int, Candidates]:
         lengths = {
             index: block_lengths(rows)
             for index, rows in enumerate(blocks)
@@ -59,7 +59,7 @@ class NestedSearches:
         block = SortedBlock(widest, ids, self._searches[0].k, by=np.sum(list(lengths.values()), axis=0))
         directions = block.directions(np.float32)
         shares = self._shares_of(directions)
-        if not _suits(block.layout.lengths, shares):
+        if not _suits(block.bands.lengths, shares):
             return {}
         # After each step, the tile is in terms of unit rows of that width.
         inverse_shares = inverse_of(shares)
@@ -68,9 +68,9 @@ class NestedSearches:
             for (start, stop), inverse in zip(pairwise(self._edges), inverse_shares, strict=True)
         ]
         carries = (shares[:-1] * inverse_shares[1:]).astype(np.float32)[:, :, None]
-        layouts = {index: block.layout_of(blocks[index], own) for index, own in lengths.items()}
+        all_bands = {index: block.bands_of(blocks[index], own) for index, own in lengths.items()}
 
-        found: dict[int, list[Contenders]] = {index: [] for index in layouts}
+        found: dict[int, list[Candidates]] = {index: [] for index in all_bands}
         for chunk in spans(len(self._directions), TILE_QUERIES):
             queries = np.arange(chunk.start, chunk.stop)
             total, part = (
@@ -83,11 +83,13 @@ class NestedSearches:
                     total += part
                 # A query with no length yet has only zero products, which any scale leaves so.
                 scale = np.where(self._shares[step, chunk] > 0, self._shares[step, chunk], 1.0)
-                tile = Tile.of(total, block.layout, 2 * cosine_margin(stop, np.float32), scale)
-                for index, layout in layouts.items():
+                tile = Tile.of(total, block.bands, 2 * cosine_margin(stop, np.float32), scale)
+                for index, bands in all_bands.items():
                     if self._widths[index] == stop:
-                        found[index].append(self._searches[index].sift(tile._replace(layout=layout), queries))
-        return {index: Contenders.joined(parts) for index, parts in found.items()}
+                        found[index].append(
+                            self._searches[index].prefilter(tile._replace(bands=bands), queries)
+                        )
+        return {index: Candidates.joined(parts) for index, parts in found.items()}
 
     def _shares_of(self, directions: Floats) -> Float64:
         """(step, vector): the length of each unit vector's first coordinates."""

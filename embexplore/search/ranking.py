@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from embexplore.arrays import Float32, Float64, Floats, Ids
-from embexplore.metrics import COSINE, Metric, lengths_of
-from embexplore.parallel import spans
-from embexplore.rows import Estimate, Rows
+from embexplore._support.arrays import Float32, Float64, Floats, Ids
+from embexplore._support.parallel import spans
 from embexplore.search.hits import Hits, slightly_below
+from embexplore.vectors.metrics import COSINE, Metric, lengths_of
+from embexplore.vectors.rows import Estimate, Rows
 
 UNRANKED = 0
 _COSMUL_EPSILON = 1e-6  # As in gensim.

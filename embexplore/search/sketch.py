@@ -11,11 +11,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from embexplore.arrays import Float32, Float64, Floats
-from embexplore.metrics import directions_of, lengths_of
-from embexplore.parallel import in_parallel, spans, worker_count
-from embexplore.precision import encode
-from embexplore.rows import MOST_ONE_BY_ONE, Estimate, Rows, cosine_margin
+from embexplore._support.arrays import Float32, Float64, Floats
+from embexplore._support.parallel import in_parallel, spans, worker_count
+from embexplore.codecs import encode
+from embexplore.vectors.metrics import directions_of, lengths_of
+from embexplore.vectors.rows import MOST_ONE_BY_ONE, Estimate, Rows, cosine_margin
 
 # Making the copy costs about as much as it saves in this many searches.
 SEARCHES_BEFORE_SKETCHING = 24

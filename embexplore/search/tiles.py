@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from embexplore.arrays import Float32, Float64, Floats, Ids
+from embexplore._support.arrays import Float32, Float64, Floats, Ids
+from embexplore._support.parallel import in_parallel, spans, worker_count
 from embexplore.feedback import progress
-from embexplore.metrics import Metric, directions_of, lengths_of
-from embexplore.parallel import in_parallel, spans, worker_count
-from embexplore.rows import Rows, cosine_margin
-from embexplore.search.contenders import Contenders
+from embexplore.search.candidates import Candidates
 from embexplore.search.hits import NO_ROW, Hits
-from embexplore.search.leaderboard import Fetch, Leaderboard
-from embexplore.search.sieve import FloatType, SortedBlock, Tile, sift, tile_buffer
+from embexplore.search.prefilter import FloatType, SortedBlock, Tile, prefilter, tile_buffer
+from embexplore.search.top_k import Fetch, TopK
+from embexplore.vectors.metrics import Metric, directions_of, lengths_of
+from embexplore.vectors.rows import Rows, cosine_margin
 
 BLOCK_ROWS = 8192
 TILE_QUERIES = 256
@@ -20,44 +20,44 @@ _BLOCK_VALUES = 2**22
 
 
 class BatchSearch:
-    """Queries of given `lengths`, whose lists fill as tiles are sifted. `rows` and `points` fetch vectors."""
+    """Queries of given `lengths`, whose lists fill as tiles are filtered. `rows` and `points` fetch vectors."""
 
     def __init__(
         self, rows: Fetch, points: Fetch, lengths: Float64, dims: int, metrics: Sequence[Metric], k: int
     ) -> None:
-        self.board = Leaderboard(rows, points, len(lengths), metrics, k)
+        self.top_k = TopK(rows, points, len(lengths), metrics, k)
         self.k = k
         # In a plane, thousands of rows lie within float32's rounding of any direction.
         self.dtype: FloatType = np.float32 if dims > 2 else np.float64
         self._lengths, self._dims, self._metrics = lengths, dims, metrics
         self._need_direction = np.flatnonzero([metric.needs_direction for metric in metrics])
 
-    def sift(self, tile: Tile, queries: Ids) -> Contenders:
+    def prefilter(self, tile: Tile, queries: Ids) -> Candidates:
         """`queries` are the numbers of the tile's columns, or NO_ROW for those to pass over."""
-        lengths, floors = self._lengths[queries], self.board.floors(queries)
+        lengths, floors = self._lengths[queries], self.top_k.floors(queries)
         floors[queries == NO_ROW] = np.inf
         floors[np.flatnonzero(lengths == 0)[:, None], self._need_direction] = np.inf
-        found = sift(tile, self._metrics, floors, lengths, self.k)
+        found = prefilter(tile, self._metrics, floors, lengths, self.k)
         columns, which = np.divmod(found.lists, len(self._metrics))
         found = found._replace(lists=queries[columns] * len(self._metrics) + which)
         if len(found.ids) <= floors.size * (64 + 2 * self.k):
             return found
         if tile.products.dtype == np.float64:
-            return self.board.best_by_exact_keys(found)  # They really tie, and must not pile up.
+            return self.top_k.best_by_exact_keys(found)  # They really tie, and must not pile up.
         self.dtype = np.float64  # float32 cannot tell these rows apart, as happens far from the origin.
         return found
 
-    def multiply_and_sift(
+    def multiply_and_filter(
         self, block: SortedBlock, queries: Ids, directions: Callable[[FloatType], Floats]
-    ) -> tuple[Tile, Contenders]:
+    ) -> tuple[Tile, Candidates]:
         while True:
             dtype = self.dtype
             rows = block.directions(dtype)
             products = np.matmul(
                 rows, directions(dtype).T, out=tile_buffer("products", len(rows), len(queries), dtype)
             )
-            tile = Tile.of(products, block.layout, cosine_margin(self._dims, dtype))
-            found = self.sift(tile, queries)
+            tile = Tile.of(products, block.bands, cosine_margin(self._dims, dtype))
+            found = self.prefilter(tile, queries)
             if dtype is self.dtype:
                 return tile, found
 
@@ -70,34 +70,34 @@ class TileSearch(BatchSearch):
         self._points = points
         self._narrow = directions_of(points).astype(np.float32)
 
-    def scan(self, rows: Float32, ids: Ids) -> Contenders:
+    def scan(self, rows: Float32, ids: Ids) -> Candidates:
         block = SortedBlock(rows, ids, self.k)
-        return Contenders.joined(
+        return Candidates.joined(
             [self._scan_chunk(block, chunk) for chunk in spans(len(self._points), TILE_QUERIES)]
         )
 
-    def _scan_chunk(self, block: SortedBlock, chunk: slice) -> Contenders:
+    def _scan_chunk(self, block: SortedBlock, chunk: slice) -> Candidates:
         def directions(dtype: FloatType) -> Floats:
             return self._narrow[chunk] if dtype is np.float32 else directions_of(self._points[chunk])
 
-        return self.multiply_and_sift(block, np.arange(chunk.start, chunk.stop), directions)[1]
+        return self.multiply_and_filter(block, np.arange(chunk.start, chunk.stop), directions)[1]
 
 
 def run_searches(
     rows: Rows,
     searches: Sequence[TileSearch],
-    scan: Callable[[Float32, Ids], Sequence[Contenders]],
+    scan: Callable[[Float32, Ids], Sequence[Candidates]],
     *,
     order_only: bool = False,
 ) -> list[list[Hits]]:
-    """Take several searches through `rows` in one pass. `scan` gives each one's contenders in a block."""
+    """Take several searches through `rows` in one pass. `scan` gives each one's candidates in a block."""
     blocks = even_spans(rows, BLOCK_ROWS)
     with progress("Searching", len(blocks)) as advance:
         for found in in_parallel(lambda span: scan(rows[span], np.arange(span.start, span.stop)), blocks):
-            for search, contenders in zip(searches, found, strict=True):
-                search.board.admit(contenders)
+            for search, candidates in zip(searches, found, strict=True):
+                search.top_k.admit(candidates)
             advance(1)
-        return [search.board.hits(order_only=order_only) for search in searches]
+        return [search.top_k.hits(order_only=order_only) for search in searches]
 
 
 def even_spans(rows: Rows, largest: int) -> list[slice]:

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from embexplore._support.text import counted, listing
+from embexplore.codecs import bytes_per_word
 from embexplore.display.blocks import Block, Line, Paragraph, Span, Table, footnote, heading
-from embexplore.metrics import METRICS, RIVALS
-from embexplore.precision import bytes_per_word
-from embexplore.result import Record, Result
+from embexplore.display.result import Record, Result
 from embexplore.space import Space
 from embexplore.survival.statistics import Interval
-from embexplore.text import counted, listing
+from embexplore.vectors.metrics import METRICS, RIVALS
 
 
 class Recipe(NamedTuple):

@@ -5,13 +5,13 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from embexplore.checks import one_of, whole_number
+from embexplore._support.checks import one_of, whole_number
 from embexplore.display.blocks import Block, Line, Paragraph, Span, Table, footnote, heading
-from embexplore.pairing import Pairing, pair_up
-from embexplore.result import Record, Result
+from embexplore.display.result import Record, Result
+from embexplore.queries.pairing import Pairing, pair_up
 from embexplore.space import Space
 from embexplore.survival.sampling import DEFAULT_SAMPLE, Sampler, SampleSize
-from embexplore.survival.sweep import Sweep, shared_share
+from embexplore.survival.sweep import Sweep, overlap
 
 ORDERS = {
     "disagreement": "Words on which the two metrics disagree most",
@@ -93,7 +93,7 @@ def examples(
     pairing = pair_up(space, space.reduce() if reduced is None else reduced)
     ids = np.sort(Sampler(pairing.before, seed, k).words(sample, queries))
     before, after = (Sweep(side.rows).all_neighbors(ids, k)[0] for side in (pairing.before, pairing.after))
-    shares = np.vstack([shared_share(*before), shared_share(before, after)])  # agreement, cosine, Euclidean
+    shares = np.vstack([overlap(*before), overlap(before, after)])  # agreement, cosine, Euclidean
 
     agreed, cosine, euclidean = counts = np.rint(shares * k)
     lead = cosine - euclidean

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from embexplore.arrays import Float64, Ids
+from embexplore._support.arrays import Float64, Ids
+from embexplore._support.parallel import spans
 from embexplore.feedback import progress
-from embexplore.metrics import RIVALS, directions_of
-from embexplore.parallel import spans
-from embexplore.rows import Rows
 from embexplore.search.hits import NO_ROW
 from embexplore.search.ranking import UNRANKED, Ranking
-from embexplore.survival.sweep import Sweep, shared_share
+from embexplore.survival.sweep import Sweep, overlap
+from embexplore.vectors.metrics import RIVALS, directions_of
+from embexplore.vectors.rows import Rows
 
 MEASURES = ("trustworthiness", "continuity", "rnx", "stress", "hubness", "position")
 POSITION_BANDS = 5
@@ -52,7 +52,7 @@ def rnx_curve(before: Ids, after: Ids, word_count: int) -> Float64:
     """(metric, size, query): neighbours kept at each size, rescaled so that chance is 0 and all is 1."""
     others = word_count - 1
     curve = [
-        (others * shared_share(before[..., :size], after[..., :size]) - size) / (others - size)
+        (others * overlap(before[..., :size], after[..., :size]) - size) / (others - size)
         for size in rnx_sizes(word_count)
     ]
     return np.stack(curve, axis=1)

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from embexplore.arrays import Float32, Float64, Ids
-from embexplore.metrics import COSINE, EUCLIDEAN, degrees_of, lengths_of
-from embexplore.parallel import in_parallel
+from embexplore._support.arrays import Float32, Float64, Ids
+from embexplore._support.parallel import in_parallel
 from embexplore.survival.statistics import spearman
 from embexplore.survival.sweep import Sweep
+from embexplore.vectors.metrics import COSINE, EUCLIDEAN, degrees_of, lengths_of
 
 _ROUNDING = 2e-7  # Values that tied before must not be told apart by float32 rounding after.
 

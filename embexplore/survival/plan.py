@@ -5,14 +5,14 @@ from functools import partial
 from numbers import Integral
 from typing import Any, NamedTuple
 
-from embexplore.checks import check_dims, one_of
+from embexplore._support.checks import check_dims, one_of
 from embexplore.errors import OptionError
 from embexplore.feedback import progress
-from embexplore.projection import Projection, check_rescale
 from embexplore.reduction import METHODS, projected_rows
-from embexplore.rows import Rows
+from embexplore.reduction.projection import Projection, check_rescale
 from embexplore.space import Space
 from embexplore.survival.sweep import Sweep
+from embexplore.vectors.rows import Rows
 
 DEFAULT_METHODS = ("svd", "pca", "random")
 RANDOM_SEEDS = 5

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from embexplore.arrays import Float64, Ids
+from embexplore._support.arrays import Float64, Ids
 from embexplore.display.blocks import Block, Paragraph, heading
-from embexplore.result import Record, Result
+from embexplore.display.result import Record, Result
 from embexplore.survival.extras import position_bands, rnx_sizes
 from embexplore.survival.statistics import Contest
 from embexplore.survival.tables import study_tables
@@ -91,7 +91,7 @@ class Study(Result):
 
     def plot(self) -> Figure:
         """The survival curves."""
-        from embexplore.plots.survival import study_figure
+        from embexplore.plots.survival_figure import study_figure
 
         return study_figure(self)
 

@@ -5,12 +5,12 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from embexplore.arrays import Ids
-from embexplore.checks import check_seed, whole_number
+from embexplore._support.arrays import Ids
+from embexplore._support.checks import check_seed, whole_number
+from embexplore._support.text import counted
 from embexplore.errors import OptionError
-from embexplore.lookup import rows_of
+from embexplore.queries.lookup import rows_of
 from embexplore.space import Space
-from embexplore.text import counted
 
 SampleSize: TypeAlias = int | Literal["all"]
 

@@ -7,18 +7,18 @@ from numbers import Real
 
 import numpy as np
 
-from embexplore.arrays import Ids
-from embexplore.checks import one_of, whole_number
+from embexplore._support.arrays import Ids
+from embexplore._support.checks import one_of, whole_number
+from embexplore.codecs import DTYPES, FLOAT16_MAX, bytes_per_word
 from embexplore.errors import OptionError
 from embexplore.feedback import Advance, progress
-from embexplore.metrics import RIVALS
-from embexplore.precision import DTYPES, FLOAT16_MAX, bytes_per_word
 from embexplore.reduction import METHODS, projected_rows
 from embexplore.space import Space
 from embexplore.survival.advice import Advice, Option, Recipe
 from embexplore.survival.sampling import DEFAULT_SAMPLE, FEWEST_SAMPLED, Sampler
 from embexplore.survival.statistics import Interval, mean_interval
-from embexplore.survival.sweep import Sweep, shared_share
+from embexplore.survival.sweep import Sweep, overlap
+from embexplore.vectors.metrics import RIVALS
 
 _CLEAR_GAIN = 0.01
 
@@ -109,9 +109,7 @@ class _Panel:
                 )
                 projections.append(rows.projection)
             (after,) = Sweep(self._rows, projections, recipe.dtype).all_neighbors(self.ids, self._k)
-            intervals = [
-                mean_interval(shares, self._population) for shares in shared_share(self._before, after)
-            ]
+            intervals = [mean_interval(shares, self._population) for shares in overlap(self._before, after)]
             # A sample with no loss has no variance, but proves only so much: the rule of three.
             least_margin = 3 / (len(self.ids) * self._k)
             self._measured[recipe] = {

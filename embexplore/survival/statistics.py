@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from embexplore.arrays import Float64
+from embexplore._support.arrays import Float64
 
 SMALLEST_WIN = 0.005
 DESTROYED_BELOW = 0.05

@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from embexplore.checks import check_seed, one_of, whole_number
+from embexplore._support.checks import check_seed, one_of, whole_number
+from embexplore._support.text import counted
 from embexplore.errors import OptionError
-from embexplore.pairing import Pairing, pair_up
+from embexplore.queries.pairing import Pairing, pair_up
 from embexplore.space import Space
 from embexplore.survival import extras
-from embexplore.survival.bench import Bench
 from embexplore.survival.plan import Plan, Setting, Trial
 from embexplore.survival.results import Study
+from embexplore.survival.runner import StudyRunner
 from embexplore.survival.sampling import DEFAULT_SAMPLE, FEWEST_SAMPLED, Sampler, SampleSize
-from embexplore.survival.sweep import Sweep, shared_share
-from embexplore.text import counted
+from embexplore.survival.sweep import Sweep, overlap
 
 
 def study(
@@ -58,7 +58,7 @@ def study(
         raise OptionError(
             f"{counted(len(ids), 'query word')} cannot support a verdict: list at least {FEWEST_SAMPLED}."
         )
-    bench = Bench(space, sampler, ids, k, within, chosen, listed=queries is not None)
+    bench = StudyRunner(space, sampler, ids, k, within, chosen, listed=queries is not None)
     if pairing is None:
         plan.run(bench.observe)
     else:
@@ -82,6 +82,6 @@ def study(
         results=bench.results(),
         query_words=space.vocabulary.take(bench.queries),
         query_ids=bench.queries,
-        agreement_by_word=shared_share(*bench.before[..., :k]),
+        agreement_by_word=overlap(*bench.before[..., :k]),
         hubness=bench.hubness,
     )

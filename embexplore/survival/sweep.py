@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from embexplore.arrays import Float32, Float64, Floats, Ids
+from embexplore._support.arrays import Float32, Float64, Floats, Ids
+from embexplore._support.parallel import spans
+from embexplore.codecs import encode
 from embexplore.feedback import progress
-from embexplore.metrics import RIVALS
-from embexplore.parallel import spans
-from embexplore.precision import encode
-from embexplore.projection import Projection
-from embexplore.rows import Rows
+from embexplore.reduction.projection import Projection
 from embexplore.search.hits import NO_ROW, Hits
 from embexplore.search.nested import NestedSearches
 from embexplore.search.tiles import TileSearch, run_searches
+from embexplore.vectors.metrics import RIVALS
+from embexplore.vectors.rows import Rows
 
 _VALUES_AT_ONCE = 2**24
 
@@ -89,7 +89,7 @@ class Sweep:
         ] * self._with_source
 
 
-def shared_share(first: Ids, second: Ids) -> Float64:
+def overlap(first: Ids, second: Ids) -> Float64:
     """The share of each list in `first` (…, k) that is also in its partner in `second` (…, any)."""
     merged = np.sort(np.concatenate([first, second], axis=-1), axis=-1)
     twice = (merged[..., 1:] == merged[..., :-1]) & (merged[..., 1:] != NO_ROW)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from embexplore.display.blocks import Block, Layouts, Line, Span, Table, footnote, heading
+from embexplore._support.text import counted
+from embexplore.display.blocks import Alternatives, Block, Line, Span, Table, footnote, heading
 from embexplore.survival.plan import RANDOM_SEEDS, SHORTENING
 from embexplore.survival.statistics import DESTROYED_BELOW, SMALLEST_WIN, Contest
-from embexplore.text import counted
 
 if TYPE_CHECKING:
     from embexplore.survival.results import Study, StudyRow
@@ -24,7 +24,9 @@ def study_tables(study: Study) -> list[Block]:
     neighbors: Section = ("Neighbours kept, %", [*_METRIC_HEADERS, "cos − Euc", "winner"], _neighbor_cells)
     pairs: Section = ("Pair correlation", [*_METRIC_HEADERS, "len", "cos − Euc", "winner"], _pair_cells)
     blocks: list[Block] = [
-        Layouts([[_table(study, [neighbors, pairs])], [_table(study, [neighbors]), _table(study, [pairs])]]),
+        Alternatives(
+            [[_table(study, [neighbors, pairs])], [_table(study, [neighbors]), _table(study, [pairs])]]
+        ),
         footnote(_key(study)),
     ]
     if names := [name for name in study.measures if name in _SCALARS]:

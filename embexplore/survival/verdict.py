@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from embexplore._support.text import listing
 from embexplore.reduction import default_dims
 from embexplore.survival.plan import CENTRING, SHORTENING
 from embexplore.survival.statistics import DESTROYED_BELOW, SMALLEST_WIN, Contest
-from embexplore.text import listing
 
 if TYPE_CHECKING:
     from embexplore.survival.results import Study, StudyRow

@@ -7,15 +7,15 @@ from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
-from embexplore.arrays import Float32, Ids
+from embexplore._support.arrays import Float32, Ids
+from embexplore._support.parallel import in_parallel, spans
+from embexplore._support.text import quote
+from embexplore.codecs import encode
 from embexplore.errors import OptionError
 from embexplore.feedback import notice, progress
-from embexplore.parallel import in_parallel, spans
-from embexplore.precision import encode
-from embexplore.rows import Rows, SubsetRows
 from embexplore.space import Space
-from embexplore.text import quote
-from embexplore.vocabulary import Vocabulary
+from embexplore.vectors.rows import Rows, SubsetRows
+from embexplore.vectors.vocabulary import Vocabulary
 
 _KEYS_AT_ONCE = 2**14
 
@@ -53,7 +53,7 @@ class Entries:
         ids = np.arange(self.rows.count) if ids is None else ids
         return (self.vocabulary.take(ids[span]) for span in spans(len(ids), _KEYS_AT_ONCE))
 
-    def pour(
+    def write_blocks(
         self, write: Callable[[Any], object], render: Callable[[Float32, Ids], Any] | None = None
     ) -> list[Float32]:
         """Hand `write` each block's little-endian values, or what `render` makes of them and their keys' ids.

@@ -8,8 +8,8 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from embexplore.arrays import Float32, Ids
-from embexplore.optional import require_gensim
+from embexplore._support.arrays import Float32, Ids
+from embexplore._support.optional import require_gensim
 from embexplore.space import Space
 from embexplore.writing.entries import Entries, Format
 from embexplore.writing.tensors import write_npy_header
@@ -39,7 +39,7 @@ def _keyed_vectors(entries: Entries, *, with_matrix: bool) -> Any:
         def place(block: Float32, ids: Ids) -> None:
             keyed.vectors[ids] = block
 
-        entries.pour(lambda _placed: None, place)
+        entries.write_blocks(lambda _placed: None, place)
     return keyed
 
 
@@ -47,7 +47,7 @@ def _write(entries: Entries, files: Sequence[BinaryIO]) -> None:
     keyed = _keyed_vectors(entries, with_matrix=len(files) == 1)
     for matrix_file in files[1:]:
         write_npy_header(matrix_file, entries.stored_type, entries.shape)
-        entries.pour(matrix_file.write)
+        entries.write_blocks(matrix_file.write)
         del keyed.vectors
         vars(keyed)["__numpys"] = ["vectors"]  # What gensim's `load` looks for beside the file.
     pickle.dump(keyed, files[0], protocol=4)

@@ -11,7 +11,7 @@ from typing import BinaryIO
 import numpy as np
 import orjson
 
-from embexplore.arrays import Float32, Ids
+from embexplore._support.arrays import Float32, Ids
 from embexplore.display.spreadsheet import as_text
 from embexplore.writing.entries import Entries, Format
 
@@ -47,7 +47,7 @@ def _write_records(
         return pack(b"".join(chain.from_iterable(zip(leads, numbers(block), strict=True))))
 
     file.write(pack(header.encode()))
-    entries.pour(file.write, records)
+    entries.write_blocks(file.write, records)
 
 
 def _write_word2vec(
@@ -67,7 +67,7 @@ def _write_csv(entries: Entries, files: Sequence[BinaryIO], pack: Pack = bytes) 
 
 def _write_projector(entries: Entries, files: Sequence[BinaryIO]) -> None:
     tensors, metadata = files
-    entries.pour(tensors.write, lambda block, _ids: b"".join(_decimals(block, "\t")))
+    entries.write_blocks(tensors.write, lambda block, _ids: b"".join(_decimals(block, "\t")))
     metadata.writelines("\n".join([*keys, ""]).encode() for keys in entries.key_batches())
 
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from embexplore._support.atomic import PathLike, atomic_file, writable_path
+from embexplore._support.text import quote
+from embexplore.codecs import RoundedRows
 from embexplore.errors import OptionError
-from embexplore.precision import RoundedRows
-from embexplore.projection import ProjectedRows, Projection
-from embexplore.rows import MatrixRows
+from embexplore.reduction.projection import ProjectedRows, Projection
 from embexplore.space import Space
-from embexplore.text import quote
-from embexplore.writing.atomic import PathLike, atomic_file, writable_path
+from embexplore.vectors.rows import MatrixRows
 
 
 def save_projection(space: Space, path: PathLike, *, force: bool = False) -> Path:

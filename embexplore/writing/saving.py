@@ -9,17 +9,17 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import DTypeLike
 
-from embexplore.checks import one_of
+from embexplore._support.atomic import PathLike, atomic_files, writable_path
+from embexplore._support.checks import one_of
+from embexplore._support.optional import require_gensim
+from embexplore._support.paths import user_path
+from embexplore._support.text import counted, listing, quote, visible
+from embexplore.codecs import DTYPES
 from embexplore.errors import EmbexploreError, FileError, OptionError
 from embexplore.feedback import Listener, listening
-from embexplore.loading.request import Request
-from embexplore.optional import require_gensim
-from embexplore.paths import user_path
-from embexplore.precision import DTYPES
+from embexplore.loading.sources.request import Request
 from embexplore.space import Space
-from embexplore.text import counted, listing, quote, visible
 from embexplore.writing import keyed, lines, tensors
-from embexplore.writing.atomic import PathLike, atomic_files, writable_path
 from embexplore.writing.entries import Entries, Format
 
 _STREAMS = {".txt": lines.TEXT, ".vec": lines.TEXT, ".bin": lines.BINARY, ".csv": lines.CSV}

@@ -7,11 +7,11 @@ from typing import IO, Any, BinaryIO
 import numpy as np
 import orjson
 
-from embexplore.arrays import Ids
+from embexplore._support.arrays import Ids
+from embexplore._support.parallel import spans
+from embexplore._support.text import byte_size, quote
+from embexplore.codecs import DTYPES
 from embexplore.loading import limits
-from embexplore.parallel import spans
-from embexplore.precision import DTYPES
-from embexplore.text import byte_size, quote
 from embexplore.writing.entries import Entries, Format
 from embexplore.writing.lines import NOT_UTF8
 
@@ -41,7 +41,7 @@ def _write_npz(entries: Entries, files: Sequence[BinaryIO]) -> None:
                 for span in spans(len(ids), max(1, _CHARACTERS_AT_ONCE // max(width, 64))):
                     file.write(np.array(entries.vocabulary.take(ids[span]), f"<U{width}").tobytes())
         with member("vectors", entries.stored_type, *entries.shape) as file:
-            scales = entries.pour(file.write)
+            scales = entries.write_blocks(file.write)
         extras = {
             "scales": np.concatenate(scales) if scales else np.empty(0),
             "alias_rows": entries.vocabulary.arrays["alias_rows"],
@@ -90,7 +90,7 @@ def _write_safetensors(entries: Entries, files: Sequence[BinaryIO]) -> None:
     file, header = files[0], _safetensors_header(entries)
     file.writelines([len(header).to_bytes(8, "little"), header])
     file.write(bytes(4 * entries.rows.count if entries.dtype == "int8" else 0))
-    scales = entries.pour(file.write)
+    scales = entries.write_blocks(file.write)
     file.seek(8 + len(header))
     file.writelines(part.astype("<f4").tobytes() for part in scales)
 

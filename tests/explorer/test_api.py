@@ -10,10 +10,10 @@ from click.testing import CliRunner
 from embexplore.cli import cli
 from embexplore.explorer.commands import Commands
 from embexplore.explorer.completion import Completer
+from embexplore.explorer.session import REDUCTIONS_KEPT
 from embexplore.explorer.settings import Settings
-from embexplore.explorer.workbench import REDUCTIONS_KEPT
-from embexplore.projection import ProjectedRows
-from embexplore.vocabulary import Vocabulary
+from embexplore.reduction.projection import ProjectedRows
+from embexplore.vectors.vocabulary import Vocabulary
 
 
 def compare(client, **parameters):

@@ -12,7 +12,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from loading.samples import MATRIX, WORDS, assert_model, binary, refusal, tensors, text
 
-from embexplore.loading import cache, catalog, load_model
+from embexplore.loading import cache, load_model
+from embexplore.loading.sources import catalog
 
 NAME = "glove-twitter-25"
 PATH = f"/{NAME}/{NAME}.gz"

@@ -14,7 +14,7 @@ from reference import datapath
 
 from embexplore.errors import EmbexploreError
 from embexplore.loading.convert import read_into_memory
-from embexplore.loading.request import Request
+from embexplore.loading.sources.request import Request
 
 ROUNDS = int(os.environ.get("EMBEXPLORE_FUZZ_ROUNDS", "120"))
 SPLINTERS = [

@@ -6,7 +6,7 @@ from loading.samples import npy, refusal
 
 from embexplore.errors import FileError
 from embexplore.loading import load_model
-from embexplore.loading.wordlists import read_word_list
+from embexplore.loading.tables.wordlists import read_word_list
 
 WORDS = ["fox", "new york", "a,b", "élan"]
 SAVED = [

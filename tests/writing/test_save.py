@@ -14,8 +14,8 @@ from reference import datapath
 from safetensors import safe_open
 
 import embexplore as ee
+from embexplore._support.text import quote
 from embexplore.display.spreadsheet import from_text
-from embexplore.text import quote
 from embexplore.writing import check_target, dtypes_for, keyed, save, tensors, to_gensim
 
 NAMES = [
@@ -188,7 +188,7 @@ def test_apostrophes_stay_in_a_csv_under_another_header(tmp_path):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_reduced_space_of_many_blocks(tmp_path, name, monkeypatch):
-    monkeypatch.setattr("embexplore.rows._VALUES_PER_BLOCK", 1)
+    monkeypatch.setattr("embexplore.vectors.rows._VALUES_PER_BLOCK", 1)
     small = random_space(700).reduce(3, "pca")
     assert_holds(save(small, tmp_path / name)[0], small.words, small.vectors)
 
@@ -196,7 +196,7 @@ def test_a_reduced_space_of_many_blocks(tmp_path, name, monkeypatch):
 @pytest.mark.parametrize("name", ["a.npz", "a.safetensors", "a.kv"])
 @pytest.mark.parametrize("dtype", ["float16", "int8"])
 def test_lower_precision(tmp_path, name, dtype, monkeypatch):
-    monkeypatch.setattr("embexplore.rows._VALUES_PER_BLOCK", 1)
+    monkeypatch.setattr("embexplore.vectors.rows._VALUES_PER_BLOCK", 1)
     space = random_space(301, 99)
     if dtype not in dtypes_for(name):
         with pytest.raises(
@@ -322,8 +322,8 @@ def test_vocabularies_too_large_for_a_format_are_refused(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", ["a.txt", "a.kv", "a.npz", "a.safetensors"])
 def test_no_whole_copy_is_made(tmp_path, name, monkeypatch):
-    monkeypatch.setattr("embexplore.rows._VALUES_PER_BLOCK", 1)
-    monkeypatch.setattr("embexplore.parallel.worker_count", lambda: 2)
+    monkeypatch.setattr("embexplore.vectors.rows._VALUES_PER_BLOCK", 1)
+    monkeypatch.setattr("embexplore._support.parallel.worker_count", lambda: 2)
     monkeypatch.setattr(keyed, "_FEWEST_VALUES_APART", 10)
     monkeypatch.setattr("embexplore.writing.saving._misreading", lambda *_: None)
     small = random_space(12_000, 200).reduce(190, "truncate")

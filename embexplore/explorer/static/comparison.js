@@ -7,7 +7,7 @@ import { setUpListKeys } from "./list-keys.js";
 import { showError, showNotices } from "./messages.js";
 import { Side } from "./side.js";
 import { differences } from "./state.js";
-import { offer } from "./takeaway.js";
+import { offer } from "./export.js";
 
 export function setUpComparison(state, model) {
   const root = $("#answer");

@@ -9,7 +9,7 @@ import { keepNotices, showError, showNotices } from "./messages.js";
 import { setUpSearch } from "./search.js";
 import { State } from "./state.js";
 import { setUpStudy } from "./study.js";
-import { offer, setUpTakeaway } from "./takeaway.js";
+import { offer, setUpExport } from "./export.js";
 import { setUpTheme } from "./theme.js";
 
 function describe({ name, against, words, title }) {
@@ -41,7 +41,7 @@ function start(model) {
   setUpViews(state);
   setUpControls(state, model);
   setUpSearch(state);
-  setUpTakeaway();
+  setUpExport();
   setUpComparison(state, model);
   setUpStudy(state, model);
 }

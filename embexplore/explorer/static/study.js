@@ -7,7 +7,7 @@ import { Curves } from "./curves.js";
 import { $, $$, fill, html } from "./dom.js";
 import { counted } from "./format.js";
 import { showError, showNotices } from "./messages.js";
-import { offer } from "./takeaway.js";
+import { offer } from "./export.js";
 
 export const STUDY_SETTINGS = ["k", "seed"];
 const POLL_TIME = 250; // Milliseconds.

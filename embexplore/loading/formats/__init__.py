@@ -20,7 +20,7 @@ from embexplore.loading.formats import (
     text,
     word2vec_binary,
 )
-from embexplore.loading.source import Source
+from embexplore.loading.sources.source import Source
 
 
 class Reader(Protocol):

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import NamedTuple
 
-from embexplore.loading.columns import counts_up
-from embexplore.loading.wordlists import COLUMN_NAMES
+from embexplore.loading.tables.columns import counts_up
+from embexplore.loading.tables.wordlists import COLUMN_NAMES
 
 BLANKS = " \t\r"
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
+from embexplore._support.text import byte_size
 from embexplore.loading import limits
 from embexplore.loading.formats._layout import BLANKS, Layout, quoted_cells
-from embexplore.loading.source import CHUNK, Source
-from embexplore.text import byte_size
+from embexplore.loading.sources.source import CHUNK, Source
 
 
 class Chunks:

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from embexplore.arrays import Float32, Ids, Mask
-from embexplore.text import counted, quote
+from embexplore._support.arrays import Float32, Ids, Mask
+from embexplore._support.text import counted, quote
 
 _SWAP_MARKS = bytes.maketrans(b",.", b".,")
 _IS_GAP = np.isin(np.arange(32), list(b"\t\n\r"))

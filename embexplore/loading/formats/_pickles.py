@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from embexplore.loading.source import Source
-from embexplore.text import quote
+from embexplore._support.text import quote
+from embexplore.loading.sources.source import Source
 
 _ALLOWED = re.compile(
     r"gensim\.[\w.]+"

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
-from embexplore.loading.columns import counts_up, names_row_numbers
+from embexplore._support.text import some
 from embexplore.loading.formats._layout import (
     Layout,
     Record,
@@ -14,7 +14,7 @@ from embexplore.loading.formats._layout import (
     layout_of,
     trailing_numbers,
 )
-from embexplore.text import some
+from embexplore.loading.tables.columns import counts_up, names_row_numbers
 
 _is_marked_number = re.compile(r"\W{0,8}\d[\d.,e+-]{0,40}\W{0,8}", re.IGNORECASE | re.ASCII).fullmatch
 _MOST_LISTED = 4

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from embexplore.loading import limits
-from embexplore.loading.contents import Block, Contents, check_width, row_spans
-from embexplore.loading.source import Source
+from embexplore.loading.contents import Contents, WordBlock, check_width, row_spans
+from embexplore.loading.sources.source import Source
 from embexplore.loading.subwords import Ngrams
 
 _MAGIC = b"\xba\x16\x4f\x2f"
@@ -67,7 +67,7 @@ def read(source: Source) -> Contents:
     if ngrams and source.path:
         ngrams.home = source.path, position + 16 + 4 * header.words * dims
 
-    def block(span: slice) -> Block:
+    def block(span: slice) -> WordBlock:
         words = source.reading.decode(raw_words[span])
         return words, ngrams.blend(words, matrix[span]) if ngrams else matrix[span]
 

@@ -6,12 +6,12 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from embexplore.loading.contents import Block, Contents, check_matrix, in_blocks, paired
+from embexplore._support.text import counted, visible
+from embexplore.loading.contents import Contents, WordBlock, check_matrix, in_blocks, paired
 from embexplore.loading.formats import _pickles, npy, npz
 from embexplore.loading.formats.fasttext import checked_ngrams
-from embexplore.loading.source import Source
+from embexplore.loading.sources.source import Source
 from embexplore.loading.subwords import Ngrams
-from embexplore.text import counted, visible
 
 
 def recognises(source: Source) -> bool:
@@ -36,7 +36,7 @@ def read(source: Source) -> Contents:
     return Contents("gensim", blocks, len(words), ngrams=ngrams)
 
 
-def _blended(blocks: Iterator[Block], ngrams: Ngrams) -> Iterator[Block]:
+def _blended(blocks: Iterator[WordBlock], ngrams: Ngrams) -> Iterator[WordBlock]:
     return ((words, ngrams.blend(words, rows)) for words, rows in blocks)
 
 

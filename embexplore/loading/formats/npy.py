@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from embexplore.loading.contents import Contents, check_matrix, in_blocks, paired, row_spans
-from embexplore.loading.source import Source
-from embexplore.loading.wordlists import given_labels, missing_labels
+from embexplore.loading.sources.source import Source
+from embexplore.loading.tables.wordlists import given_labels, missing_labels
 
 _LONGEST_HEADER = 16_384
 

@@ -4,13 +4,13 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from embexplore._support.text import counted, quote
 from embexplore.loading.contents import Contents, paired, scaled
-from embexplore.loading.folders import ZipFolder
 from embexplore.loading.formats import _pickles
 from embexplore.loading.formats.npy import StoredArray
-from embexplore.loading.source import Source, some
-from embexplore.loading.wordlists import COLUMN_NAMES, given_labels, missing_labels
-from embexplore.text import counted, quote
+from embexplore.loading.sources.folders import ZipFolder
+from embexplore.loading.sources.source import Source, some
+from embexplore.loading.tables.wordlists import COLUMN_NAMES, given_labels, missing_labels
 
 MATRIX_NAMES = ("vectors", "embeddings", "embedding", "vector", "matrix")
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from embexplore.loading.contents import Block, Contents, check_width
+from embexplore._support.text import quote
+from embexplore.loading.contents import Contents, WordBlock, check_width
 from embexplore.loading.formats.npz import MATRIX_NAMES, pick
-from embexplore.loading.source import Source, some
-from embexplore.loading.wordlists import COLUMN_NAMES, given_labels, missing_labels
-from embexplore.text import quote
+from embexplore.loading.sources.source import Source, some
+from embexplore.loading.tables.wordlists import COLUMN_NAMES, given_labels, missing_labels
 
 _BATCH_ROWS = 2048
 _READ_AHEAD_BYTES = 1 << 16  # for each column
@@ -75,7 +75,7 @@ def _blocks(
     numbers: list[str],
     word_column: str | None,
     labels: list[str] | None,
-) -> Iterator[Block]:
+) -> Iterator[WordBlock]:
     start, dims = 0, None
     for batch in filter(len, batches):
         words: list[Any] = labels[start : start + len(batch)] if labels else batch[word_column].to_pylist()

@@ -2,7 +2,7 @@
 
 import re
 
-from embexplore.loading.source import Source
+from embexplore.loading.sources.source import Source
 
 _TENSOR_FILE = re.compile(
     r"(?P<stem>.*?)(?P<role>_tensors?|^tensors?|^vectors|^vecs)?\.tsv(\.gz|\.bz2|\.xz)?", re.I

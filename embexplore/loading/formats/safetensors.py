@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from embexplore._support.text import counted, quote, visible
 from embexplore.loading.contents import Contents, check_matrix, paired, row_spans, scaled
-from embexplore.loading.source import Source, some
-from embexplore.loading.wordlists import given_labels, read_labels, read_lines
-from embexplore.text import counted, quote, visible
+from embexplore.loading.sources.source import Source, some
+from embexplore.loading.tables.wordlists import given_labels, read_labels, read_lines
 
 INDEX = "model.safetensors.index.json"
 MAIN_FILES = ("model.safetensors", INDEX, "embeddings.safetensors", "0_StaticEmbedding/model.safetensors")

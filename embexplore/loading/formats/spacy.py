@@ -6,10 +6,10 @@ from collections import defaultdict
 import numpy as np
 from numpy.typing import NDArray
 
+from embexplore._support.text import counted
 from embexplore.loading.contents import Contents, paired, row_spans
 from embexplore.loading.formats import npy
-from embexplore.loading.source import Source
-from embexplore.text import counted
+from embexplore.loading.sources.source import Source
 
 # spaCy gives these strings small fixed ids instead of hashes, and leaves them out of strings.json.
 _RESERVED_RUNS = {

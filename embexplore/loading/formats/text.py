@@ -5,17 +5,17 @@ import re
 import tempfile
 from collections.abc import Iterator
 
+from embexplore._support.text import byte_size, counted, quote
 from embexplore.display.spreadsheet import from_text
 from embexplore.loading import limits
-from embexplore.loading.contents import Block, Contents, check_width, paired
+from embexplore.loading.contents import Contents, WordBlock, check_width, paired
 from embexplore.loading.formats import projector
 from embexplore.loading.formats._layout import BLANKS, Layout, detect
 from embexplore.loading.formats._lines import Chunks, Piece, pieces
 from embexplore.loading.formats._numbers import Rows, parse_rows
 from embexplore.loading.formats._table import Table, find_table
-from embexplore.loading.source import INCOMPLETE, Source
-from embexplore.loading.wordlists import given_labels, missing_labels, read_labels, refuse_wide_text
-from embexplore.text import byte_size, counted, quote
+from embexplore.loading.sources.source import INCOMPLETE, Source
+from embexplore.loading.tables.wordlists import given_labels, missing_labels, read_labels, refuse_wide_text
 
 _SAMPLE_BYTES = 1 << 16
 _FEWEST_SAMPLE_LINES = 12
@@ -94,7 +94,7 @@ def _name(layout: Layout) -> str:
     return "word2vec text" if layout.header else "TSV" if layout.delimiter else "GloVe text"
 
 
-def _blocks(source: Source, layout: Layout, encoding: str) -> Iterator[Block]:
+def _blocks(source: Source, layout: Layout, encoding: str) -> Iterator[WordBlock]:
     worded = layout.delimiter is None and layout.word_column is not None
 
     def parse(piece: Piece) -> Rows:

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from embexplore.arrays import Float32
+from embexplore._support.arrays import Float32
+from embexplore._support.text import counted, quote
 from embexplore.loading import limits
-from embexplore.loading.contents import Block, Contents, check_width
+from embexplore.loading.contents import Contents, WordBlock, check_width
 from embexplore.loading.formats.text import note_wrong_count
-from embexplore.loading.source import INCOMPLETE, Source
-from embexplore.text import counted, quote
+from embexplore.loading.sources.source import INCOMPLETE, Source
 
 _HEADER = re.compile(rb" *(\d{1,18}) +(\d{1,18}) *\r?\n")
 _TEXT_ROW_END = re.compile(rb"[ \t][-+]?([\d.,:]+([eE][-+]?\d+)?|nan|inf)\s*\Z")
@@ -44,7 +44,7 @@ def read(source: Source) -> Contents:
     return Contents("word2vec binary", _blocks(source, promised=int(header[1]), dims=int(header[2])))
 
 
-def _blocks(source: Source, *, promised: int, dims: int) -> Iterator[Block]:
+def _blocks(source: Source, *, promised: int, dims: int) -> Iterator[WordBlock]:
     size, count, rest = 4 * dims, 0, b""
     previous = np.zeros((1, dims), "<f4"), ""
     for chunk in source.chunks():

@@ -1,0 +1,127 @@
+"""Files that appear whole or not at all."""
+
+import os
+import stat
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO, TypeAlias
+
+from embexplore._support.paths import user_path
+from embexplore._support.text import visible
+from embexplore.errors import FileError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+def writable_path(path: PathLike, *, force: bool) -> Path:
+    """The path with ``~`` expanded, once a file has been made beside it. Call it before long work."""
+    target = user_path(path, "The output")
+    with _blamed(target), ExitStack() as cleanup:
+        _Draft(target, force, cleanup)
+    return target
+
+
+@contextmanager
+def atomic_file(path: PathLike, *, force: bool) -> Iterator[BinaryIO]:
+    """A seekable file that takes the name `path` only if the block ends well."""
+    with atomic_files([path], force=force) as (file,):
+        yield file
+
+
+@contextmanager
+def atomic_files(paths: Sequence[PathLike], *, force: bool) -> Iterator[list[BinaryIO]]:
+    """Files that belong together. The first appears last, and if one fails the others are put back."""
+    targets = [user_path(path, "The output") for path in paths]
+    with _blamed(targets[0]), ExitStack() as cleanup:
+        drafts = [_Draft(target, force, cleanup) for target in targets]
+        yield [draft.file for draft in drafts]
+        for draft in drafts:
+            draft.finish()
+        with ExitStack() as undo:
+            for draft in drafts[1:]:
+                draft.publish_undoably(undo)
+            drafts[0].publish()
+            undo.pop_all()
+
+
+class _Draft:
+    """A hidden file beside its target. `cleanup` removes whatever is left of it."""
+
+    def __init__(self, path: Path, force: bool, cleanup: ExitStack) -> None:
+        self._path = path
+        self._force = force
+        self._target = Path(os.path.realpath(path))  # A link stays a link.
+        mode = self._mode_to_keep()
+        self._draft = self._target.with_name(f".embexplore-{os.urandom(8).hex()}.part")
+        self._backup = self._draft.with_suffix(".old")
+        for leftover in (self._draft, self._backup):
+            cleanup.callback(_quietly_remove, leftover)
+        self.file: BinaryIO = cleanup.enter_context(self._draft.open("xb"))
+        if mode is not None:
+            with suppress(OSError):  # Some file systems have no permissions.
+                self._draft.chmod(mode)
+
+    def finish(self) -> None:
+        self.file.flush()
+        os.fsync(self.file.fileno())  # Or a power cut could leave an empty file in the old one's place.
+        self.file.close()
+
+    def publish(self) -> None:
+        if not self._force:
+            try:
+                os.link(self._draft, self._target)  # Unlike a rename, it never replaces a file.
+                return
+            except OSError:
+                self._claim()
+        self._draft.replace(self._target)
+
+    def publish_undoably(self, undo: ExitStack) -> None:
+        if self._force and self._target.exists():
+            self._target.replace(self._backup)
+            undo.callback(self._backup.replace, self._target)
+        self.publish()
+        undo.callback(self._target.unlink)
+
+    def _claim(self) -> None:
+        """Take the name on a file system without hard links."""
+        try:
+            self._target.touch(exist_ok=False)
+        except FileExistsError:
+            raise _refusal(self._path, _EXISTS) from None
+
+    def _mode_to_keep(self) -> int | None:
+        """The permissions of the file that will be replaced, if there is one and it may be."""
+        try:
+            mode = self._path.stat().st_mode
+        except (FileNotFoundError, NotADirectoryError):
+            if self._target.parent.is_dir():
+                return None
+            folder = visible(str(self._target.parent))
+            raise _refusal(self._path, f"there is no folder {folder}. Make it first.") from None
+        if not stat.S_ISREG(mode):
+            kind = "a folder" if stat.S_ISDIR(mode) else "a device or a pipe"
+            raise _refusal(self._path, f"it is {kind}. Give the name of a file.")
+        if not self._force:
+            raise _refusal(self._path, _EXISTS)
+        return stat.S_IMODE(mode)
+
+
+_EXISTS = "it already exists. Choose another name, or use --force to replace it."
+
+
+def _refusal(path: Path, problem: str) -> FileError:
+    return FileError(f"Cannot write {visible(str(path))}: {problem}")
+
+
+@contextmanager
+def _blamed(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise _refusal(path, f"{error.strerror or error}. Choose another place or name.") from error
+
+
+def _quietly_remove(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()

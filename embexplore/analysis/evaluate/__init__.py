@@ -1,5 +1,0 @@
-"""Scores on human benchmarks."""
-
-from embexplore.analysis.evaluate.evaluation import evaluate
-
-__all__ = ["evaluate"]

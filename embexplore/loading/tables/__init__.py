@@ -1,0 +1,1 @@
+"""Tables with named columns, and the rule that says what each column is for."""

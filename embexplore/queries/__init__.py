@@ -1,0 +1,1 @@
+"""From what the user typed to a point, and two spaces on the words that both have."""

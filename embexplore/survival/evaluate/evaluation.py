@@ -1,0 +1,52 @@
+"""Scores on human benchmarks: both metrics, before and after, always on the same items."""
+
+from collections.abc import Sequence
+from itertools import product
+
+from embexplore._support.text import listing
+from embexplore.feedback import notice, progress
+from embexplore.queries.pairing import Pairing, pair_up
+from embexplore.space import Space
+from embexplore.survival.evaluate.benchmarks import Benchmark, Paths, WordPairs, read_benchmarks
+from embexplore.survival.evaluate.matching import find_words
+from embexplore.survival.evaluate.scores import Evaluation
+from embexplore.survival.evaluate.scoring import AnalogyScorer, PairScorer
+from embexplore.vectors.metrics import RIVALS
+
+
+def evaluate(
+    space: Space, reduced: Space | Pairing | None = None, *, pairs: Paths = None, analogies: Paths = None
+) -> Evaluation:
+    """Score `space`, and `reduced` too, under cosine and Euclidean distance.
+
+    `pairs` names one or more files of two words and a rating, and `analogies` files of four words a line.
+    Without either, the benchmarks are WordSim-353, SimLex-999 and the Google analogies.
+    """
+    return evaluate_on(read_benchmarks(pairs, analogies), space, reduced)
+
+
+def evaluate_on(benchmarks: Sequence[Benchmark], space: Space, reduced: Space | Pairing | None) -> Evaluation:
+    pairing = pair_up(space, space if reduced is None else reduced)
+    spaces = {"original": pairing.before} | ({} if reduced is None else {"reduced": pairing.after})
+    found = find_words(pairing, (word for one in benchmarks for item in one.items for word in item))
+    scorers = [
+        PairScorer(one, found) if isinstance(one, WordPairs) else AnalogyScorer(one, found)
+        for one in benchmarks
+    ]
+    if thin := [scorer for scorer in scorers if 2 * scorer.direct.sum() < scorer.total]:
+        apart = "" if all(scorer.direct.all() for scorer in thin) else ", aliases and subwords apart"
+        notice(
+            f"The vocabulary covers under half of {listing([scorer.name for scorer in thin])}{apart}, "
+            "so those scores may mislead. "
+            "Load more words, or give benchmarks in the model's language with --pairs and --analogies."
+        )
+
+    scores = []
+    runs = list(product(scorers, spaces.items(), RIVALS))
+    with progress("Evaluating", sum(isinstance(scorer, AnalogyScorer) for scorer, _, _ in runs)) as advance:
+        for scorer, (role, one), metric in runs:
+            scores.append(scorer.score(role, one, metric))
+            advance(isinstance(scorer, AnalogyScorer))  # Pairs take no time.
+    return Evaluation(
+        tuple(scores), (f"{space.name} ({space.title})",) if reduced is None else pairing.headings
+    )

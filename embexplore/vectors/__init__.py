@@ -1,0 +1,1 @@
+"""Words, rows of numbers, and the metrics between rows."""
