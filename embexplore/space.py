@@ -1,22 +1,23 @@
-"""`Space`, the facade over a vocabulary and its rows. A reduced space is just another space."""
+"""`Space`, the facade: a `BaseSpace` with a method for each thing that users do with one."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from dataclasses import fields
+from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from embexplore._support.arrays import Float32, Float64, Floats, Ids
+from embexplore._support.arrays import Float32, Float64
 from embexplore._support.text import counted
+from embexplore.codecs import codec_named
 from embexplore.loading import load_model, model_from_arrays
-from embexplore.queries.query import QueryLike, points_of, resolve_word
+from embexplore.queries.query import QueryLike, checked_vectors, points_of, resolve_word
+from embexplore.reduction import fit_options, method_of
+from embexplore.spaces.base import BaseSpace
 from embexplore.vectors.metrics import COSINE
-from embexplore.vectors.model import Model, Subwords
-from embexplore.vectors.rows import MatrixRows, Rows, SubsetRows
-from embexplore.vectors.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -25,36 +26,18 @@ if TYPE_CHECKING:
 
     from embexplore.analysis.info import Info
     from embexplore.analysis.near import Neighbors
-    from embexplore.reduction import Reduction
-    from embexplore.reduction.projection import PointMap
 
 
-class Space:
+class Space(BaseSpace):
     """Words and their vectors: ``Space(words, matrix)`` with one row of the matrix for each word."""
 
-    vocabulary: Vocabulary
-    rows: Rows
-    subwords: Subwords | None
-    model: Model  # What was loaded, before any change.
-    parent: Space | None = None
-    reduction: Reduction | None = None
-    _from_parent: PointMap | None = None
-    _changes: tuple[str, ...] = ()
-
-    def __init__(self, words: Iterable[str], matrix: ArrayLike) -> None:
-        self._hold(model_from_arrays(words, matrix))
-
-    @classmethod
-    def from_model(cls, model: Model) -> Space:
-        space = cls.__new__(cls)
-        space._hold(model)
-        return space
-
-    def _hold(self, model: Model) -> None:
-        self.model = model
-        self.vocabulary = model.vocabulary
-        self.rows = MatrixRows(model.matrix, model.store)
-        self.subwords = model.subwords
+    def __init__(self, words: Iterable[str] | BaseSpace, matrix: ArrayLike | None = None) -> None:
+        """Given a `BaseSpace` alone, it is that space with these methods."""
+        if isinstance(words, BaseSpace) and matrix is None:
+            base = words
+        else:
+            base = BaseSpace.of(model_from_arrays(words, matrix))  # type: ignore[arg-type]
+        super().__init__(*(getattr(base, field.name) for field in fields(BaseSpace)))
 
     @cached_property
     def words(self) -> list[str]:
@@ -66,32 +49,8 @@ class Space:
         """(words, dims), read-only. On a reduced space this is the one thing that makes a whole copy."""
         return self.rows.matrix()
 
-    @property
-    def dims(self) -> int:
-        return self.rows.dims
-
-    @property
-    def name(self) -> str:
-        return self.model.name
-
-    @property
-    def title(self) -> str:
-        """``300 dimensions``, or ``svd, 50 dimensions``."""
-        return ", ".join([*self._changes, counted(self.dims, "dimension")])
-
-    @property
-    def origin(self) -> Space:
-        """The space whose points `project` takes."""
-        return self.parent.origin if self.parent is not None and self._from_parent else self
-
-    def __len__(self) -> int:
-        return self.rows.count
-
     def __iter__(self) -> Iterator[str]:
         return iter(self.vocabulary)
-
-    def __contains__(self, word: object) -> bool:
-        return word in self.vocabulary
 
     def __getitem__(self, word: str) -> Float32:
         """One word's vector."""
@@ -133,44 +92,31 @@ class Space:
         return describe(self)
 
     def reduce(
-        self, dims: int | None = None, method: Any = "svd", *, seed: int = 0, rescale: str | None = None
+        self,
+        dims: int | None = None,
+        method: Any = None,
+        *,
+        seed: int = 0,
+        rescale: str | None = None,
+        k: int = 10,
+        metric: str | None = None,
     ) -> Space:
         """The same words in fewer dimensions: by default 50, or half the width where that is smaller.
 
-        `method` is "svd", "pca", "random", "truncate", or a scikit-learn transformer, of which a copy is
-        fitted. `rescale` then sets each word's length: "original" or "unit".
+        `method` is a name ("svd" by default), or a scikit-learn transformer, of which a copy is fitted.
+        `rescale` then sets each word's length: "original" or "unit". A method that is fitted to neighbours
+        keeps each word's `k` nearest, under both metrics or under `metric`.
         """
-        from embexplore.reduction import reduce_rows
-
-        reduction, from_parent = reduce_rows(self.rows, dims, method, seed=seed, rescale=rescale)
-        reduced = self._derive(reduction.after, from_parent, str(reduction))
-        reduced.reduction = reduction
-        return reduced
-
-    def rounded(self, dtype: str) -> Space:
-        """The vectors as they are after being stored in "float16" or "int8"."""
-        from embexplore.codecs import RoundedRows
-
-        return self._derive(RoundedRows(self.rows, dtype), partial(np.asarray, dtype=np.float64), dtype)
+        options = fit_options(self.rows, dims, seed=seed, k=k, metric=metric)
+        return Space(self.reduced(method_of(method, sets_width=dims is not None), options, rescale))
 
     def prepared(self, *, center: bool = False, normalize: bool = False) -> Space:
-        """A new original space: these vectors less their mean, and then at unit length."""
-        if not (center or normalize):
-            return self
-        from embexplore.reduction import prepared_rows
+        return Space(super().prepared(center=center, normalize=normalize))
 
-        rows = prepared_rows(self.rows, center=center, normalize=normalize)
-        change = " and ".join(["centred"] * center + ["normalised"] * normalize)
-        space = self._derive(rows, rows.projection, change)
-        space.parent = None
-        return space
-
-    def subset(self, ids: Ids, vocabulary: Vocabulary, *, keep_subwords: bool) -> Space:
-        """Some rows as an original space, under the words of `vocabulary`."""
-        space = Space.from_model(self.model)
-        space.vocabulary, space.rows, space._changes = vocabulary, SubsetRows(self.rows, ids), self._changes
-        space.subwords = self.subwords if keep_subwords else None
-        return space
+    def rounded(self, dtype: str) -> Space:
+        """The vectors as they come back from a file that stores them in `dtype`."""
+        codec = codec_named(dtype)
+        return Space(self.stored_as(codec, codec.sizes(self.dims)[0]))
 
     def save(
         self, path: str | PathLike[str], *, dtype: DTypeLike = "float32", force: bool = False
@@ -192,26 +138,9 @@ class Space:
 
         return to_gensim(self)
 
-    def project(self, points: Floats) -> Float64:
-        """Carry points (…, original dims) from the original space into this one."""
-        if self.parent is None or self._from_parent is None:
-            return np.asarray(points, dtype=np.float64)
-        return self._from_parent(self.parent.project(points))
-
-    def _derive(self, rows: Rows, from_parent: PointMap | None, change: str) -> Space:
-        space = Space.from_model(self.model)
-        space.vocabulary, space.rows = self.vocabulary, rows
-        space.parent, space._from_parent = self, from_parent
-        space._changes = (*self._changes, change) if self.parent is not None else (change,)
-        space.subwords = (
-            partial(_carried, self.subwords, from_parent) if self.subwords and from_parent else None
-        )
-        return space
-
-
-def _carried(subwords: Subwords, from_parent: PointMap, word: str) -> Float32 | None:
-    vector = subwords(word)
-    return None if vector is None else from_parent(vector[None])[0].astype(np.float32)
+    def project(self, points: ArrayLike) -> Float64:
+        """Carry one vector or many from the model, as its file has them, into this space."""
+        return self.from_model(checked_vectors(self, points))
 
 
 def load(
@@ -228,4 +157,4 @@ def load(
     `labels` names a file of words for a matrix that has none, and `limit` takes only the first words.
     """
     model = load_model(source, labels=labels, limit=limit, encoding=encoding)
-    return Space.from_model(model).prepared(center=center, normalize=normalize)
+    return Space(BaseSpace.of(model)).prepared(center=center, normalize=normalize)

@@ -16,7 +16,7 @@ from embexplore.display.result import Record, Result
 from embexplore.errors import QueryError
 from embexplore.queries.pairing import Pairing, pair_up
 from embexplore.queries.query import Query, QueryLike
-from embexplore.space import Space
+from embexplore.spaces.base import BaseSpace
 from embexplore.vectors.metrics import RIVALS, Metric
 
 if TYPE_CHECKING:
@@ -123,7 +123,7 @@ def _facts(standing: Standing) -> Record:
     return {name: value for name, value in asdict(standing).items() if name != "word"}
 
 
-def compare(original: Space, reduced: Space | Pairing, query: QueryLike, k: int = 10) -> Comparison:
+def compare(original: BaseSpace, reduced: BaseSpace | Pairing, query: QueryLike, k: int = 10) -> Comparison:
     """The `k` nearest words by cosine and by Euclidean distance, in a space and in its reduction.
 
     `reduced` may be any second space. Only the words that both have are searched.

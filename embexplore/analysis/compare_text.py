@@ -150,9 +150,11 @@ def _why_spaces_differ(comparison: Comparison) -> str:
     before, after = comparison.original.standings, comparison.reduced.standings
     shares = [after[row].length / one.length for row, one in before.items() if one.length]
     sentences = []
-    if reduction.method == "pca":
+    if reduction.method.moves_origin:
         but = "" if reduction.rescale else " but not distances"
-        sentences.append(f"PCA moved the origin to the mean, which changes angles{but}.")
+        sentences.append(
+            f"{reduction.method.name.upper()} moved the origin to the mean, which changes angles{but}."
+        )
     if reduction.rescale == "unit":
         sentences.append("Every word was then set to length 1, where the two metrics rank alike.")
     elif max(shares) - min(shares) > _EVEN:

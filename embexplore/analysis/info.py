@@ -7,7 +7,7 @@ import numpy as np
 from embexplore._support.text import byte_size, quote
 from embexplore.display.blocks import Block, Line, Paragraph, Span, Table, footnote, heading, number
 from embexplore.display.result import Record, Result
-from embexplore.space import Space
+from embexplore.spaces.base import BaseSpace
 from embexplore.vectors.metrics import lengths_of
 
 
@@ -65,7 +65,7 @@ class Info(Result):
         return blocks + [footnote(note) for note in self.notes]
 
 
-def describe(space: Space) -> Info:
+def describe(space: BaseSpace) -> Info:
     rows, reduction = space.rows, space.reduction
     return Info(
         name=space.name,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,11 +31,9 @@ from embexplore.queries.query import (
 from embexplore.search.hits import NO_ROW, Hits
 from embexplore.search.nearest import nearest, nearest_to_each_row
 from embexplore.search.ranking import Ranking
+from embexplore.spaces.base import BaseSpace
 from embexplore.vectors.metrics import COSINE, METRICS, Metric, directions_of, metric_named
 from embexplore.vectors.rows import Rows, SubsetRows
-
-if TYPE_CHECKING:
-    from embexplore.space import Space
 
 COSMUL = "cosmul"
 _HITS_AT_ONCE = 2**18
@@ -60,7 +58,7 @@ class Neighbors(Result):
     from_subwords: list[str]  # The query's words that have no row of their own.
 
     @classmethod
-    def of(cls, space: Space, query: Query, metric: Metric, hits: Hits) -> Neighbors:
+    def of(cls, space: BaseSpace, query: Query, metric: Metric, hits: Hits) -> Neighbors:
         words, scores = space.vocabulary.take(hits.ids), metric.scores(hits.keys)
         return cls(query.label, metric.name, words, scores.tolist(), hits.ids.tolist(), query.from_subwords)
 
@@ -113,7 +111,7 @@ def side_by_side(lists: Sequence[Neighbors]) -> list[Block]:
 
 
 def near_many(
-    space: Space,
+    space: BaseSpace,
     queries: Iterable[QueryLike] | None,
     k: int,
     metric_names: Sequence[str],
@@ -139,7 +137,7 @@ def near_many(
 class _Searched:
     """The rows that may be answers: all of a space's, or those of some words."""
 
-    def __init__(self, space: Space, among: Iterable[str] | None) -> None:
+    def __init__(self, space: BaseSpace, among: Iterable[str] | None) -> None:
         self.space = space
         self.ids = None if among is None else rows_of(space.vocabulary, among, option="among")
         self.rows: Rows = space.rows if self.ids is None else SubsetRows(space.rows, self.ids)

@@ -11,7 +11,7 @@ from embexplore.display.result import Record, Result
 from embexplore.errors import QueryError
 from embexplore.queries.pairing import Pairing, pair_up
 from embexplore.queries.query import Query, points_of, require_directions, resolve_word
-from embexplore.space import Space
+from embexplore.spaces.base import BaseSpace
 from embexplore.vectors.metrics import COSINE, RIVALS, Metric, directions_of, lengths_of
 
 
@@ -86,7 +86,7 @@ def _choices(misfits: dict[str, Misfit]) -> str:
     )
 
 
-def odd(space: Space, words: Iterable[str], *, reduced: Space | Pairing | None = None) -> OddOneOut:
+def odd(space: BaseSpace, words: Iterable[str], *, reduced: BaseSpace | Pairing | None = None) -> OddOneOut:
     """The word furthest from the group's centre, by cosine and by distance; in `reduced` too."""
     pairing = pair_up(space, space if reduced is None else reduced)
     resolved = [
@@ -101,7 +101,7 @@ def odd(space: Space, words: Iterable[str], *, reduced: Space | Pairing | None =
             f"No word is the odd one among {counted(len(queries), 'vector')}: give at least 3 words that differ."
         )
 
-    def misfits(one: Space) -> dict[str, Misfit]:
+    def misfits(one: BaseSpace) -> dict[str, Misfit]:
         return {metric.name: _misfit(one, queries, metric) for metric in RIVALS}
 
     return OddOneOut(
@@ -113,7 +113,7 @@ def odd(space: Space, words: Iterable[str], *, reduced: Space | Pairing | None =
     )
 
 
-def _misfit(space: Space, queries: list[Query], metric: Metric) -> Misfit:
+def _misfit(space: BaseSpace, queries: list[Query], metric: Metric) -> Misfit:
     points = points_of(space, queries, metric)
     centre = (directions_of(points) if metric is COSINE else points).mean(axis=0)
     if metric is COSINE:

@@ -11,7 +11,7 @@ from embexplore.display.result import Record, Result
 from embexplore.queries.pairing import Pairing, pair_up
 from embexplore.queries.query import Query, QueryLike, points_of, resolve_word
 from embexplore.search.ranking import UNRANKED, Ranking
-from embexplore.space import Space
+from embexplore.spaces.base import BaseSpace
 from embexplore.vectors.metrics import (
     COSINE,
     DOT,
@@ -116,7 +116,7 @@ def _shown(value: float | None) -> str:
     return f"{value:,}" if isinstance(value, int) else number(value)
 
 
-def pair(space: Space, a: QueryLike, b: QueryLike, *, reduced: Space | Pairing | None = None) -> Pair:
+def pair(space: BaseSpace, a: QueryLike, b: QueryLike, *, reduced: BaseSpace | Pairing | None = None) -> Pair:
     """Every measure between words `a` and `b`, and each one's rank in the other's list; in `reduced` too."""
     pairing = pair_up(space, space if reduced is None else reduced)
     words = [resolve_word(pairing.before, pairing.resolve(word)) for word in (a, b)]
@@ -130,7 +130,7 @@ def pair(space: Space, a: QueryLike, b: QueryLike, *, reduced: Space | Pairing |
     )
 
 
-def _measure(space: Space, words: list[Query]) -> Measures:
+def _measure(space: BaseSpace, words: list[Query]) -> Measures:
     points = points_of(space, words, COSINE)
     lengths = lengths_of(points)
     estimates = list(space.rows.estimate_cosines(directions_of(points)))

@@ -9,7 +9,7 @@ from embexplore._support.arrays import Float64, Ids
 from embexplore.analysis.near import Neighbors
 from embexplore.queries.query import Query, points_of, require_directions
 from embexplore.search.ranking import UNRANKED, Ranking
-from embexplore.space import Space
+from embexplore.spaces.base import BaseSpace
 from embexplore.vectors.metrics import (
     COSINE,
     EUCLIDEAN,
@@ -40,7 +40,7 @@ class Standing:
 class Viewpoint:
     """The query's point and its ranking of all rows, under each metric."""
 
-    def __init__(self, space: Space, query: Query) -> None:
+    def __init__(self, space: BaseSpace, query: Query) -> None:
         self.space = space
         self.query = query
         self.points = {metric: points_of(space, [query], metric)[0] for metric in RIVALS}
@@ -88,7 +88,7 @@ class Side:
     cosine: Neighbors
     euclidean: Neighbors
     standings: dict[int, Standing] = field(repr=False)
-    space: Space = field(repr=False)
+    space: BaseSpace = field(repr=False)
     points: dict[Metric, Float64] = field(repr=False)
 
     def by(self, metric: Metric) -> Neighbors:

@@ -6,8 +6,8 @@ import numpy as np
 
 from embexplore._support.arrays import Float64
 from embexplore.errors import OptionError
-from embexplore.reduction import second_moments
-from embexplore.space import Space
+from embexplore.reduction.principal import principal_axes
+from embexplore.spaces.base import BaseSpace
 
 _ROUNDING = 1e-13  # Beside the largest eigenvalue, one this small is zero.
 
@@ -24,18 +24,20 @@ class Spectrum:
         return int(np.searchsorted(self.shares[method].cumsum(), share - _ROUNDING)) + 1
 
 
-def spectrum_of(space: Space) -> Spectrum:
-    about_origin, about_mean = (second_moments(space.rows, centred=centred) for centred in (False, True))
-    if not np.trace(about_mean):
+def spectrum_of(space: BaseSpace) -> Spectrum:
+    about_origin, about_mean = (
+        principal_axes(space.rows, centred=centred).energies for centred in (False, True)
+    )
+    if not about_mean.sum():
         raise OptionError(
             f"The vectors of {space.name} do not vary, so they have no spectrum: load more words."
         )
-    shares = {"svd": _shares(about_origin), "pca": _shares(about_mean)}
-    return Spectrum(shares, float(1 - np.trace(about_mean) / np.trace(about_origin)))
+    shares = {"svd": _shares(about_origin, space.dims), "pca": _shares(about_mean, space.dims)}
+    return Spectrum(shares, float(1 - about_mean.sum() / about_origin.sum()))
 
 
-def _shares(moments: Float64) -> Float64:
-    values = np.linalg.eigvalsh(moments)[::-1]
+def _shares(energies: Float64, dims: int) -> Float64:
+    values = np.pad(energies, (0, dims - len(energies)))
     values = np.where(values > _ROUNDING * values[0], values, 0.0)
     shares: Float64 = values / values.sum()
     return shares

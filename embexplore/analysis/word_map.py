@@ -11,7 +11,7 @@ from embexplore._support.text import counted, quote
 from embexplore.errors import OptionError, QueryError
 from embexplore.queries.lookup import match, rows_of
 from embexplore.queries.query import Query, points_of, resolve_word
-from embexplore.space import Space
+from embexplore.spaces.base import BaseSpace
 from embexplore.vectors.metrics import EUCLIDEAN, directions_of, lengths_of
 
 LAYOUTS = ("pca", "tsne")
@@ -33,7 +33,7 @@ class WordMap:
 
 
 def word_map_of(
-    space: Space, words: Iterable[str], arrows: Iterable[Sequence[str]], *, layout: str, seed: int
+    space: BaseSpace, words: Iterable[str], arrows: Iterable[Sequence[str]], *, layout: str, seed: int
 ) -> WordMap:
     """The layout is fitted on these words alone. The arrows' words are among them, listed or not."""
     one_of("layout", layout, LAYOUTS)
@@ -67,7 +67,7 @@ def word_map_of(
     )
 
 
-def known_words(space: Space, words: Sequence[str], *, option: str) -> list[str]:
+def known_words(space: BaseSpace, words: Sequence[str], *, option: str) -> list[str]:
     """In the list's order. Unknown words are left out, and others respelt, with one notice for each kind."""
     vocabulary = space.vocabulary
     rows_of(vocabulary, words, option=option)  # For its notices: a row would lose an alias's own name.

@@ -11,7 +11,7 @@ from embexplore._support.text import quote
 from embexplore.errors import OptionError
 from embexplore.queries.query import QueryLike
 from embexplore.reduction import METHODS
-from embexplore.reduction.projection import RESCALINGS
+from embexplore.reduction.rescaling import RESCALINGS
 from embexplore.space import Space, load
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -50,7 +50,7 @@ model_options = together(
 )
 seed_option = click.option("--seed", type=int, default=0, metavar="N", help="For random choices. Default: 0.")
 rescale_option = click.option(
-    "--rescale", type=click.Choice(RESCALINGS), help="Set each word's length after the reduction."
+    "--rescale", type=click.Choice(list(RESCALINGS)), help="Set each word's length after the reduction."
 )
 against_options = together(
     path_option("--against", metavar="SOURCE", help="A second model, in the reduction's place."),
@@ -76,7 +76,9 @@ def reduction_options(*, by_default: bool) -> Callable[[Command], Command]:
     return together(
         click.option("--dims", type=int, metavar="N", help=f"Reduce to N dimensions. Default: {default}."),
         click.option(
-            "--method", type=click.Choice(METHODS, case_sensitive=False), help="How to reduce. Default: svd."
+            "--method",
+            type=click.Choice(list(METHODS), case_sensitive=False),
+            help="How to reduce. Default: svd.",
         ),
         rescale_option,
         seed_option,

@@ -7,7 +7,7 @@ from embexplore import writing
 from embexplore._support.text import byte_size, counted, listing, quote
 from embexplore.cli import options as shared
 from embexplore.cli.output import emit_blocks, emit_csv, emit_json
-from embexplore.codecs import DTYPES
+from embexplore.codecs import CODECS
 from embexplore.display.blocks import Block, Paragraph
 from embexplore.display.result import Record
 from embexplore.errors import OptionError
@@ -49,7 +49,9 @@ def _share(_context: click.Context, option: click.Parameter, text: str | None) -
     "--metric", type=click.Choice(["cosine", "euclidean"]), help="The one that counts. Default: both."
 )
 @click.option(
-    "--dtype", type=click.Choice(DTYPES), help="Default: float32, or with --size the best the file can hold."
+    "--dtype",
+    type=click.Choice(list(CODECS)),
+    help="Default: float32, or with --size the best the file can hold.",
 )
 @shared.path_option("--save-projection", help="Also store the fitted map, as an .npz of plain arrays.")
 @click.option("--force", is_flag=True, help="Replace files that exist.")
@@ -139,7 +141,7 @@ def _written(space: Space, dtype: str, files: list[Path]) -> Record:
         "words": len(space),
         "dims": space.dims,
         "dtype": dtype,
-        "method": reduction and reduction.method,
+        "method": reduction and reduction.method.name,
         "variance_kept": reduction and reduction.variance_kept,
         "length_kept": reduction and reduction.length_kept,
     }

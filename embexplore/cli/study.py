@@ -20,7 +20,7 @@ from embexplore.survival.study import study
 study_options = shared.together(
     click.option(
         "--method",
-        type=click.Choice(METHODS, case_sensitive=False),
+        type=click.Choice(list(METHODS), case_sensitive=False),
         multiple=True,
         help="May repeat. Default: svd, pca, random and two controls.",
     ),

@@ -54,7 +54,7 @@ class Explorer:
             "words": len(session.searched),
             "dims": session.space.dims,
             "against": session.against and visible(session.against.after.name),
-            "methods": METHODS,
+            "methods": list(METHODS),
             "most_neighbors": MOST_NEIGHBORS,
             "start": self._start.to_dict(),
             "notices": self._notices,

@@ -9,7 +9,7 @@ from embexplore._support.checks import check_dims, check_seed, one_of, whole_num
 from embexplore._support.text import quote
 from embexplore.errors import OptionError
 from embexplore.reduction import METHODS
-from embexplore.reduction.projection import RESCALINGS
+from embexplore.reduction.rescaling import RESCALINGS
 
 MOST_NEIGHBORS = 100
 LONGEST_QUERY = 2_000

@@ -20,13 +20,18 @@ if TYPE_CHECKING:
 
     from embexplore.queries.pairing import Pairing
     from embexplore.queries.query import QueryLike
-    from embexplore.space import Space
+    from embexplore.spaces.base import BaseSpace
 
 __all__ = ["flow", "map", "plane", "rnx", "save", "shepard", "spectrum", "survival", "toy"]
 
 
 def plane(
-    original: Space, reduced: Space | Pairing, query: QueryLike, k: int = 10, *, only: str | None = None
+    original: BaseSpace,
+    reduced: BaseSpace | Pairing,
+    query: QueryLike,
+    k: int = 10,
+    *,
+    only: str | None = None,
 ) -> Figure:
     """The `k` nearest words by both metrics, before and after, at their true angles and distances.
 
@@ -36,7 +41,7 @@ def plane(
     return comparison_figure(comparison) if only is None else slide_figure(comparison, only)
 
 
-def flow(original: Space, reduced: Space | Pairing, query: QueryLike, k: int = 10) -> Figure:
+def flow(original: BaseSpace, reduced: BaseSpace | Pairing, query: QueryLike, k: int = 10) -> Figure:
     """The rank of each of the `k` nearest words, before and after, by both metrics."""
     whole_number("k", k, 1, LONGEST_FLOW, why="each word takes a line of the figure")
     return flow_figure(compare(original, reduced, query, k))

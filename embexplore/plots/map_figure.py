@@ -11,14 +11,14 @@ from embexplore.plots.arguments import check_space
 from embexplore.plots.page import MARGIN, new_page, width_for
 from embexplore.plots.scene import Label, Scene, Window, unnamed_sentence
 from embexplore.plots.style import BODY, GREEN, INK, SMALL
-from embexplore.space import Space
+from embexplore.spaces.base import BaseSpace
 
 _WIDTH = 560.0
 _ROOMY_FOR = 45  # words
 
 
 def word_map(
-    space: Space,
+    space: BaseSpace,
     words: Iterable[str] = (),
     *,
     arrows: Iterable[Sequence[str]] = (),

@@ -9,7 +9,7 @@ from embexplore._support.text import counted
 from embexplore.plots.page import Panel, new_page, width_for
 from embexplore.plots.style import COLOURS, INK, METRIC_TITLES, Style
 from embexplore.queries.pairing import Pairing, pair_up
-from embexplore.space import Space
+from embexplore.spaces.base import BaseSpace
 from embexplore.survival.shepard import shepard_of
 
 _SIDE = 300.0
@@ -17,7 +17,7 @@ _QUANTITIES = {"cosine": "angle", "euclidean": "distance"}
 _TRIMMED = 0.0005  # A few extreme pairs would shrink all the others to a spot.
 
 
-def shepard(original: Space, reduced: Space | Pairing, *, seed: int = 0) -> Figure:
+def shepard(original: BaseSpace, reduced: BaseSpace | Pairing, *, seed: int = 0) -> Figure:
     """The angles and distances of random pairs of words, in a space and in its reduction or any second space."""
     pairing = pair_up(original, reduced)
     found = shepard_of(pairing, seed=seed)

@@ -10,7 +10,7 @@ from embexplore.analysis.spectrum import spectrum_of
 from embexplore.plots.arguments import check_space
 from embexplore.plots.page import chart_frame, new_page, width_for
 from embexplore.plots.style import AMBER, GREEN, MUTED, Style
-from embexplore.space import Space
+from embexplore.spaces.base import BaseSpace
 
 _LINES: dict[str, Style] = {
     "svd": {"color": GREEN, "linewidth": 1.8, "label": "svd: share of the squared length"},
@@ -19,7 +19,7 @@ _LINES: dict[str, Style] = {
 _EVEN: Style = {"color": MUTED, "linewidth": 1.0, "dashes": (1, 2), "label": "if all were equal"}
 
 
-def spectrum(space: Space) -> Figure:
+def spectrum(space: BaseSpace) -> Figure:
     """The share that each axis of svd and of pca holds, and the running total."""
     check_space(space)
     found = spectrum_of(space)

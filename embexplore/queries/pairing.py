@@ -9,8 +9,8 @@ from embexplore._support.arrays import Ids
 from embexplore._support.text import counted, quote
 from embexplore.errors import OptionError, UnknownWordError
 from embexplore.feedback import notice
-from embexplore.queries.query import Query, QueryLike, no_projection_error, resolve
-from embexplore.space import Space
+from embexplore.queries.query import Query, QueryLike, no_map_error, resolve
+from embexplore.spaces.base import BaseSpace
 from embexplore.vectors.vocabulary import Vocabulary
 
 
@@ -18,9 +18,9 @@ from embexplore.vectors.vocabulary import Vocabulary
 class Pairing:
     """`before` and `after` share a vocabulary. `given` holds the spaces as they were handed in."""
 
-    before: Space
-    after: Space
-    given: tuple[Space, Space]
+    before: BaseSpace
+    after: BaseSpace
+    given: tuple[BaseSpace, BaseSpace]
 
     @property
     def is_reduction(self) -> bool:
@@ -52,18 +52,18 @@ class Pairing:
                 problem = "shares its vector with another word in one model only: choose a word with its own"
             raise UnknownWordError(f"{quote(str(query))} {problem}.") from None
         if resolved.vector is not None and self.after.origin is not self.before.origin:
-            raise no_projection_error(self.after.title if self.is_reduction else self.after.name)
+            raise no_map_error(self.after)
         if resolved.from_subwords and self.after.subwords is None:
-            raise no_projection_error(self.after.title)
+            raise no_map_error(self.after)
         return resolved
 
 
-def pair_up(first: Space, second: "Space | Pairing") -> Pairing:
+def pair_up(first: BaseSpace, second: "BaseSpace | Pairing") -> Pairing:
     """Align two spaces on the words that both have. A pairing passes through, so that it is made only once."""
     if isinstance(second, Pairing):
         return second
     for space in (first, second):
-        if not isinstance(space, Space):
+        if not isinstance(space, BaseSpace):
             raise OptionError(f"{quote(str(space))} is not a Space: make one with load() or space.reduce().")
     if first.vocabulary is second.vocabulary:
         return Pairing(first, second, (first, second))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -15,11 +15,10 @@ from embexplore._support.text import counted, quote
 from embexplore.errors import QueryError
 from embexplore.queries.expression import parse_expression
 from embexplore.queries.lookup import find, match
+from embexplore.reduction import no_map_message
 from embexplore.search.hits import NO_ROW
+from embexplore.spaces.base import BaseSpace
 from embexplore.vectors.metrics import Metric, directions_of, lengths_of
-
-if TYPE_CHECKING:
-    from embexplore.space import Space
 
 # A word or an expression; a row number; or a vector in the original space's coordinates.
 QueryLike: TypeAlias = "str | int | Sequence[float] | Floats | Query"
@@ -58,7 +57,7 @@ class Query:
         return [term.word for term in self.terms if term.row is None]
 
 
-def resolve(space: Space, query: QueryLike) -> Query:
+def resolve(space: BaseSpace, query: QueryLike) -> Query:
     if isinstance(query, Query):
         return query
     if isinstance(query, str):
@@ -78,29 +77,29 @@ def resolve(space: Space, query: QueryLike) -> Query:
     return _vector_query(space, query)
 
 
-def _terms_of(space: Space, text: str) -> list[tuple[float, str]]:
+def _terms_of(space: BaseSpace, text: str) -> list[tuple[float, str]]:
     return [(1.0, text)] if text in space.vocabulary else parse_expression(text)
 
 
-def unknown_words(space: Space, text: str) -> list[str]:
+def unknown_words(space: BaseSpace, text: str) -> list[str]:
     return [
         word for _, word in _terms_of(space, text) if match(space.vocabulary, space.subwords, word) is None
     ]
 
 
-def row_queries(space: Space, ids: Ids) -> list[Query]:
+def row_queries(space: BaseSpace, ids: Ids) -> list[Query]:
     words = zip(space.vocabulary.take(ids), ids.tolist(), strict=True)
     return [Query(word, (Term(1.0, word, row),)) for word, row in words]
 
 
-def resolve_word(space: Space, query: QueryLike) -> Query:
+def resolve_word(space: BaseSpace, query: QueryLike) -> Query:
     resolved = resolve(space, query)
     if not resolved.is_word:
         raise QueryError(f"{quote(resolved.label)} is not a single word: use near or compare for it.")
     return resolved
 
 
-def _vector_query(space: Space, values: object) -> Query:
+def _vector_query(space: BaseSpace, values: object) -> Query:
     try:
         vector = np.array(values, dtype=np.float64)
     except (TypeError, ValueError):
@@ -110,24 +109,34 @@ def _vector_query(space: Space, values: object) -> Query:
             f"{quote(str(values))} is no query: give a word, an expression, a row number or one vector "
             "(near_many takes several)."
         )
+    shown = ", ".join(f"{value:g}" for value in vector[:3]) + (", …" if len(vector) > 3 else "")
+    return Query(f"({shown})", vector=checked_vectors(space, vector))
+
+
+def checked_vectors(space: BaseSpace, values: object) -> Float64:
+    """One vector or many of the original space, which must be fit to be carried into `space`."""
     if space.origin.parent is not None:
-        raise no_projection_error(space.title)
-    if len(vector) != space.origin.dims:
+        raise no_map_error(space)
+    try:
+        vectors = np.array(values, dtype=np.float64, ndmin=1)
+    except (TypeError, ValueError):
+        raise QueryError(f"{quote(str(values))} is not a vector, or rows of numbers of one length.") from None
+    if vectors.shape[-1] != space.origin.dims:
         raise QueryError(
-            f"The vector has {counted(len(vector), 'number')}: give {space.origin.dims}, "
+            f"The vector has {counted(vectors.shape[-1], 'number')}: give {space.origin.dims}, "
             "one for each dimension of the original space"
             + (", which is then reduced like a word." if space.origin is not space else ".")
         )
-    if not (fits := np.abs(vector) <= np.finfo(np.float32).max).all():
-        raise QueryError(f"The vector holds {vector[~fits][0]}: give finite numbers that fit float32.")
-    shown = ", ".join(f"{value:g}" for value in vector[:3]) + ", …" * (len(vector) > 3)
-    return Query(f"({shown})", vector=vector)
+    if not (fits := np.abs(vectors) <= np.finfo(np.float32).max).all():
+        raise QueryError(f"The vector holds {vectors[~fits][0]}: give finite numbers that fit float32.")
+    return vectors
 
 
-def no_projection_error(title: str) -> QueryError:
-    return QueryError(
-        f"No projection carries a vector into {quote(title)}: ask with a word or an expression."
-    )
+def no_map_error(space: BaseSpace) -> QueryError:
+    """For a vector that is no row of a space, where nothing leads into it from the original."""
+    if (reduction := space.origin.reduction) is not None:
+        return QueryError(no_map_message(reduction.method))
+    return QueryError(f"No map carries a vector into {quote(space.name)}: ask with a word or an expression.")
 
 
 def excluded_ids(queries: Sequence[Query]) -> Ids:
@@ -137,7 +146,7 @@ def excluded_ids(queries: Sequence[Query]) -> Ids:
     return np.array([ids + [NO_ROW] * (width - len(ids)) for ids in own], np.int64).reshape(len(own), width)
 
 
-def term_vectors(space: Space, terms: Sequence[Term]) -> Float64:
+def term_vectors(space: BaseSpace, terms: Sequence[Term]) -> Float64:
     places: dict[int, int] = {}  # Analogies repeat their words, and a reduced row takes work to make.
     picks = [places.setdefault(term.row or 0, len(places)) for term in terms]
     vectors = space.rows[np.array(list(places))].astype(np.float64)[picks]
@@ -147,24 +156,24 @@ def term_vectors(space: Space, terms: Sequence[Term]) -> Float64:
     return vectors
 
 
-def points_of(space: Space, queries: Sequence[Query], metric: Metric) -> Float64:
+def points_of(space: BaseSpace, queries: Sequence[Query], metric: Metric) -> Float64:
     """(queries, dims). Only an expression's point depends on the metric."""
     points = np.empty((len(queries), space.dims))
     if words := [index for index, query in enumerate(queries) if query.is_word]:
         points[words] = term_vectors(space, [queries[index].terms[0] for index in words])
     if free := [index for index, query in enumerate(queries) if query.vector is not None]:
-        points[free] = space.project(np.array([queries[index].vector for index in free]))
+        points[free] = space.from_origin(np.array([queries[index].vector for index in free]))
     if sums := [index for index, query in enumerate(queries) if query.is_expression]:
         expressions = [queries[index] for index in sums]
         if metric.needs_direction:
             points[sums] = _sums(space, expressions, of_directions=True)
         else:
             # Summed first and projected after, so that PCA's mean is subtracted once.
-            points[sums] = space.project(_sums(space.origin, expressions, of_directions=False))
+            points[sums] = space.from_origin(_sums(space.origin, expressions, of_directions=False))
     return points
 
 
-def _sums(space: Space, queries: Sequence[Query], *, of_directions: bool) -> Float64:
+def _sums(space: BaseSpace, queries: Sequence[Query], *, of_directions: bool) -> Float64:
     terms = [term for query in queries for term in query.terms]
     vectors = term_vectors(space, terms)
     if of_directions:
@@ -177,7 +186,7 @@ def _sums(space: Space, queries: Sequence[Query], *, of_directions: bool) -> Flo
     return sums
 
 
-def require_directions(space: Space, queries: Sequence[Query], points: Floats) -> None:
+def require_directions(space: BaseSpace, queries: Sequence[Query], points: Floats) -> None:
     """Refuse a query that has no angle, or that has a word without one."""
     labels = [
         queries[index].label for index in np.flatnonzero(lengths_of(points) < _SHORTEST_WITH_ANGLE).tolist()

@@ -7,20 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from embexplore._support.arrays import Float32, Float64, Floats, Ids
-from embexplore._support.checks import one_of
 from embexplore._support.parallel import spans
 from embexplore.vectors.metrics import directions_of, inverse_of, lengths_of
 from embexplore.vectors.rows import Estimate, Rows, checked_lengths, cosine_margin
 from embexplore.vectors.store import Store
 
 PointMap = Callable[[Floats], Float64]
-RESCALINGS = ("original", "unit")
 _NOISE = 1e-12
-
-
-def check_rescale(rescale: str | None) -> None:
-    if rescale is not None:
-        one_of("rescale", rescale, RESCALINGS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +49,7 @@ class Projection:
         reduced = coordinates[..., : self.dims]
         if self.rescale is None:
             return reduced if self.scale == 1.0 else reduced * self.scale
-        directions = directions_of(reduced)
-        return directions if self.rescale == "unit" else directions * lengths_of(points)[..., None]
+        return with_lengths(reduced, points, self.rescale)
 
     def as_matrix(self, source_dims: int) -> Float64:
         """(source dims, dims), with the scale folded in."""
@@ -68,6 +60,12 @@ class Projection:
         if self.axes is None:
             return np.pad(directions, ((0, 0), (0, source_dims - self.dims)))
         return directions @ self.axes.T * self.scale
+
+
+def with_lengths(reduced: Floats, points: Floats, rescale: str) -> Float64:
+    """`reduced` at length 1, or at the lengths of the `points` that they came from."""
+    directions = directions_of(reduced)
+    return directions if rescale == "unit" else directions * lengths_of(points)[..., None]
 
 
 def _clear_noise(coordinates: Float64, lengths: Float64) -> None:

@@ -26,3 +26,11 @@ class Hits(NamedTuple):
 def slightly_below(keys: Floats) -> Floats:
     """Leaves room for the float64 rounding of a bound, where the cosine's margin does not cover it."""
     return keys - np.abs(keys) * 1e-10
+
+
+def overlap(first: Ids, second: Ids) -> Float64:
+    """The share of each list in `first` (…, k) that is also in its partner in `second` (…, any)."""
+    merged = np.sort(np.concatenate([first, second], axis=-1), axis=-1)
+    twice = (merged[..., 1:] == merged[..., :-1]) & (merged[..., 1:] != NO_ROW)
+    share: Float64 = np.count_nonzero(twice, axis=-1) / first.shape[-1]
+    return share

@@ -20,8 +20,8 @@ def nearest(rows: Rows, points: Floats, metrics: Sequence[Metric], k: int, exclu
     if len(points) >= FEWEST_FOR_TILES:
         from embexplore.search.tiles import TileSearch, run_searches
 
-        search = TileSearch(rows.__getitem__, points, metrics, k + excluded.shape[1])
-        (found,) = run_searches(rows, [search], lambda block, ids: [search.scan(block, ids)])
+        search = TileSearch(rows, points, metrics, k + excluded.shape[1])
+        (found,) = run_searches([search], lambda span: [rows[span]])
         return [hits.without(excluded, k) for hits in found]
 
     shape = (len(points), k)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from embexplore._support.arrays import Float32, Float64, Floats
 from embexplore._support.parallel import in_parallel, spans, worker_count
-from embexplore.codecs import encode
+from embexplore.codecs.int8 import Int8Codec
 from embexplore.vectors.metrics import directions_of, lengths_of
 from embexplore.vectors.rows import MOST_ONE_BY_ONE, Estimate, Rows, cosine_margin
 
@@ -28,9 +28,9 @@ _COST_OF_SCORING = 24
 def _rounded(vectors: Floats) -> tuple[NDArray[Any], Float32, Float32]:
     """Unit vectors as int8 values and scales, and how far each lands from the true direction."""
     directions = directions_of(vectors).astype(np.float32)
-    values, scales = encoded = encode(directions, "int8")
-    assert scales is not None
-    return values, scales, lengths_of(directions - encoded.decode()).astype(np.float32)
+    codec = Int8Codec(directions.shape[1])
+    codes = codec.encode(directions)
+    return codes["vectors"], codes["scales"], lengths_of(directions - codec.decode(codes)).astype(np.float32)
 
 
 class _Sketch:

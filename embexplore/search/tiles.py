@@ -65,8 +65,9 @@ class BatchSearch:
 class TileSearch(BatchSearch):
     """The `k` nearest rows to each of `points` under each of `metrics`."""
 
-    def __init__(self, rows: Fetch, points: Floats, metrics: Sequence[Metric], k: int) -> None:
-        super().__init__(rows, points.__getitem__, lengths_of(points), points.shape[1], metrics, k)
+    def __init__(self, rows: Rows, points: Floats, metrics: Sequence[Metric], k: int) -> None:
+        super().__init__(rows.__getitem__, points.__getitem__, lengths_of(points), rows.dims, metrics, k)
+        self.rows = rows
         self._points = points
         self._narrow = directions_of(points).astype(np.float32)
 
@@ -84,16 +85,17 @@ class TileSearch(BatchSearch):
 
 
 def run_searches(
-    rows: Rows,
-    searches: Sequence[TileSearch],
-    scan: Callable[[Float32, Ids], Sequence[Candidates]],
-    *,
-    order_only: bool = False,
+    searches: Sequence[TileSearch], read: Callable[[slice], Sequence[Float32]], *, order_only: bool = False
 ) -> list[list[Hits]]:
-    """Take several searches through `rows` in one pass. `scan` gives each one's candidates in a block."""
-    blocks = even_spans(rows, BLOCK_ROWS)
+    """Take searches over the same words through their rows in one pass. `read` gives each one's block."""
+
+    def scan(span: slice) -> list[Candidates]:
+        ids = np.arange(span.start, span.stop)
+        return [search.scan(block, ids) for search, block in zip(searches, read(span), strict=True)]
+
+    blocks = even_spans(searches[0].rows, BLOCK_ROWS)
     with progress("Searching", len(blocks)) as advance:
-        for found in in_parallel(lambda span: scan(rows[span], np.arange(span.start, span.stop)), blocks):
+        for found in in_parallel(scan, blocks):
             for search, candidates in zip(searches, found, strict=True):
                 search.top_k.admit(candidates)
             advance(1)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from embexplore._support.text import counted, listing
-from embexplore.codecs import bytes_per_word
+from embexplore.codecs import codec_named
 from embexplore.display.blocks import Block, Line, Paragraph, Span, Table, footnote, heading
 from embexplore.display.result import Record, Result
 from embexplore.space import Space
@@ -19,7 +19,7 @@ class Recipe(NamedTuple):
 
     @property
     def bytes_per_word(self) -> int:
-        return bytes_per_word(self.dims, self.dtype)
+        return codec_named(self.dtype).sizes(self.dims)[0]
 
     def __str__(self) -> str:
         shape = (
@@ -118,7 +118,7 @@ class Advice(Result):
         return min(option.kept[metric].mean for metric in self.metrics)
 
     def _share(self, option: Option) -> float:
-        return option.recipe.bytes_per_word / bytes_per_word(self.dims, "float32")
+        return option.recipe.bytes_per_word / (4 * self.dims)
 
     def _cells(self, option: Option) -> list[Line]:
         dims, method, dtype = option.recipe

@@ -9,9 +9,11 @@ from embexplore._support.checks import one_of, whole_number
 from embexplore.display.blocks import Block, Line, Paragraph, Span, Table, footnote, heading
 from embexplore.display.result import Record, Result
 from embexplore.queries.pairing import Pairing, pair_up
-from embexplore.space import Space
+from embexplore.reduction import DEFAULT_METHOD, fit_options
+from embexplore.search.hits import overlap
+from embexplore.spaces.base import BaseSpace
 from embexplore.survival.sampling import DEFAULT_SAMPLE, Sampler, SampleSize
-from embexplore.survival.sweep import Sweep, overlap
+from embexplore.survival.sweep import neighbor_lists
 
 ORDERS = {
     "disagreement": "Words on which the two metrics disagree most",
@@ -77,8 +79,8 @@ class Examples(Result):
 
 
 def examples(
-    space: Space,
-    reduced: Space | Pairing | None = None,
+    space: BaseSpace,
+    reduced: BaseSpace | Pairing | None = None,
     *,
     by: str = "disagreement",
     count: int = 10,
@@ -90,9 +92,12 @@ def examples(
     """The `count` words of a sample that go furthest `by` disagreement, cosine-wins, euclidean-wins or typical."""
     one_of("by", by, ORDERS)
     count, k = whole_number("count", count, 1), whole_number("k", k, 1)
-    pairing = pair_up(space, space.reduce() if reduced is None else reduced)
-    ids = np.sort(Sampler(pairing.before, seed, k).words(sample, queries))
-    before, after = (Sweep(side.rows).all_neighbors(ids, k)[0] for side in (pairing.before, pairing.after))
+    if reduced is None:
+        reduced = space.reduced(DEFAULT_METHOD, fit_options(space.rows, None))
+    pairing = pair_up(space, reduced)
+    drawn = Sampler(pairing.before, seed, k).sample(sample, queries).queries
+    words = drawn[np.argsort(drawn.ids)]
+    before, after = (neighbor_lists(side, words, k) for side in (pairing.before, pairing.after))
     shares = np.vstack([overlap(*before), overlap(before, after)])  # agreement, cosine, Euclidean
 
     agreed, cosine, euclidean = counts = np.rint(shares * k)
@@ -102,18 +107,18 @@ def examples(
         by, -np.asarray(off_median)
     )
     order = [i for i in np.argsort(-reach, kind="stable")[:count].tolist() if by == "typical" or reach[i] > 0]
-    as_far = 1 - np.searchsorted(np.sort(reach), reach[order]) / len(ids)
-    words = pairing.before.vocabulary.take(ids[order])
+    as_far = 1 - np.searchsorted(np.sort(reach), reach[order]) / len(words)
+    chosen = words[np.array(order, np.int64)].labels()
     return Examples(
         by,
         k,
         pairing.after.title if pairing.is_reduction else f"against {pairing.after.name}",
-        len(ids),
+        len(words),
         float(np.mean(lead > 0)),
         float(np.mean(lead == 0)),
         float(np.mean(lead < 0)),
         [
             Example(word, *values)
-            for word, values in zip(words, np.vstack([shares[:, order], as_far]).T.tolist(), strict=True)
+            for word, values in zip(chosen, np.vstack([shares[:, order], as_far]).T.tolist(), strict=True)
         ],
     )

@@ -5,28 +5,29 @@ import numpy as np
 from embexplore._support.arrays import Float64, Ids
 from embexplore._support.parallel import spans
 from embexplore.feedback import progress
-from embexplore.search.hits import NO_ROW
+from embexplore.queries.sets import QuerySet, WordQueries
+from embexplore.search.hits import NO_ROW, overlap
 from embexplore.search.ranking import UNRANKED, Ranking
-from embexplore.survival.sweep import Sweep, overlap
+from embexplore.spaces.base import BaseSpace
+from embexplore.survival.sweep import Sweep
 from embexplore.vectors.metrics import RIVALS, directions_of
-from embexplore.vectors.rows import Rows
 
 MEASURES = ("trustworthiness", "continuity", "rnx", "stress", "hubness", "position")
 POSITION_BANDS = 5
 _RNX_SIZES = (1, 2, 5, 10, 20, 50, 100)
 
 
-def rank_quality(rows: Rows, queries: Ids, lists: Ids, own_lists: Ids) -> Float64:
-    """Venna and Kaski's measure (metric, query), from the ranks in `rows` of another space's `lists`.
+def rank_quality(space: BaseSpace, queries: QuerySet, lists: Ids, own_lists: Ids) -> Float64:
+    """Venna and Kaski's measure (metric, query), from the ranks in `space` of another space's `lists`.
 
-    With the original rows and the reduced lists it is trustworthiness; the other way round, continuity.
-    `own_lists` are the neighbours in `rows`, which cost nothing. Both are (metric, query, k).
+    With the original space and the reduced lists it is trustworthiness; the other way round, continuity.
+    `own_lists` are the neighbours in `space`, which cost nothing. Both are (metric, query, k).
     """
-    k = lists.shape[2]
+    rows, k, excluded = space.rows, lists.shape[2], queries.excluded()
     excess = np.zeros(lists.shape[:2])
     with progress("Ranking", len(queries)) as advance:
         for span in spans(len(queries), 256):
-            points = rows[queries[span]].astype(np.float64)
+            points = queries[span].points(space).astype(np.float64)
             estimates = rows.estimate_cosines(directions_of(points))
             for index, point, estimate in zip(range(span.start, span.stop), points, estimates, strict=True):
                 for which, metric in enumerate(RIVALS):
@@ -36,7 +37,7 @@ def rank_quality(rows: Rows, queries: Ids, lists: Ids, own_lists: Ids) -> Float6
                     ids = np.array([row for row in strangers if row != NO_ROW], np.int64)
                     ranks = np.full(len(strangers), UNRANKED)
                     if len(ids) and (point.any() or not metric.needs_direction):
-                        ranking = Ranking.by_metric(rows, metric, point, estimate, queries[index : index + 1])
+                        ranking = Ranking.by_metric(rows, metric, point, estimate, excluded[index])
                         ranks[: len(ids)] = ranking.ranks_of(ids)
                     # A word that has lost its angle ranks last.
                     excess[which, index] = (np.where(ranks == UNRANKED, rows.count - 1, ranks) - k).sum()
@@ -58,13 +59,14 @@ def rnx_curve(before: Ids, after: Ids, word_count: int) -> Float64:
     return np.stack(curve, axis=1)
 
 
-def hubness(sweep: Sweep, word_count: int, k: int) -> Float64:
+def hubness(sweep: Sweep, k: int) -> Float64:
     """(space, metric): the skewness of how many lists each word is in.
 
     Every word is a query, because counts over a sample are skewed by their scarcity alone.
     """
-    counts = np.zeros((len(sweep), len(RIVALS), word_count), np.int32)
-    for _, found in sweep.neighbors(np.arange(word_count), k):
+    word_count = len(sweep.spaces[0])
+    counts = np.zeros((len(sweep.spaces), len(RIVALS), word_count), np.int32)
+    for _, found in sweep.neighbors(WordQueries(sweep.spaces[0], np.arange(word_count)), k):
         for tally, ids in zip(counts.reshape(-1, word_count), np.concatenate(found), strict=True):
             np.add.at(tally, ids[ids != NO_ROW], 1)
     return np.array([[_skewness(tally) for tally in space] for space in counts])
@@ -79,3 +81,12 @@ def _skewness(values: Ids) -> float:
 def position_bands(word_count: int) -> list[range]:
     edges = np.linspace(0, word_count, POSITION_BANDS + 1).astype(int).tolist()
     return list(map(range, edges[:-1], edges[1:]))
+
+
+def kept_by_position(kept: Float64, ids: Ids, word_count: int) -> dict[str, list[float | None]]:
+    """For each metric, the mean of `kept` (metric, query) in each band of rows that has a query."""
+    inside = [(band.start <= ids) & (ids < band.stop) for band in position_bands(word_count)]
+    return {
+        metric.name: [float(shares[band].mean()) if band.any() else None for band in inside]
+        for metric, shares in zip(RIVALS, kept, strict=True)
+    }

@@ -1,26 +1,28 @@
-"""Which reductions a study runs, grouped so that those of one fit share a pass."""
+"""Which reductions a study runs, and which of them can share a pass over the rows."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from numbers import Integral
 from typing import Any, NamedTuple
 
-from embexplore._support.checks import check_dims, one_of
+from embexplore._support.checks import check_dims
 from embexplore.errors import OptionError
 from embexplore.feedback import progress
-from embexplore.reduction import METHODS, projected_rows
-from embexplore.reduction.projection import Projection, check_rescale
-from embexplore.space import Space
-from embexplore.survival.sweep import Sweep
-from embexplore.vectors.rows import Rows
+from embexplore.reduction import PCA, STUDIED_BY_DEFAULT, SVD, method_of
+from embexplore.reduction.method import FitOptions, Method
+from embexplore.reduction.rescaling import check_rescale
+from embexplore.spaces.base import BaseSpace
+from embexplore.survival.sweep import NestedSweep, Sweep
 
-DEFAULT_METHODS = ("svd", "pca", "random")
-RANDOM_SEEDS = 5
+SEEDS = 5  # For a quick method that uses the seed.
 SHORTENING, CENTRING = "shortening", "centring"
 _LADDER = (2, 5, 10, 25, 50, 100, 200, 400, 800, 1600, 3200)
 
 
 class Setting(NamedTuple):
+    """One row of a study."""
+
     method: str
     dims: int
     rescale: str | None = None
@@ -28,14 +30,12 @@ class Setting(NamedTuple):
 
 
 class Trial(NamedTuple):
-    """Spaces that one pass can search. A random projection takes `parts` trials, one for each seed."""
+    """One pass: a space for each setting. Where there are several seeds, each has a trial of its own."""
 
     settings: list[Setting]
-    members: Sequence[Rows]
     sweep: Sweep
-    part: int = 0
-    parts: int = 1
-    rotation: Projection | None = None  # The fit at full width, if its pass should search the original too.
+    seed_index: int = 0
+    seed_count: int = 1
 
 
 def ladder(width: int) -> list[int]:
@@ -45,66 +45,80 @@ def ladder(width: int) -> list[int]:
 
 
 class Plan:
+    """`options` holds all that the fits share, which is everything but the width."""
+
     def __init__(
-        self, space: Space, method: Any, dims: int | Sequence[int] | None, rescale: str | None, seed: int
+        self,
+        space: BaseSpace,
+        method: Any,
+        dims: int | Sequence[int] | None,
+        rescale: str | None,
+        options: FitOptions,
     ) -> None:
         self._space = space
-        self._seed = seed
+        self._options = options
         check_rescale(rescale)
-        asked = (
-            ladder(space.dims) if dims is None else [dims] if isinstance(dims, Integral | int | str) else dims
-        )
-        widths = sorted({check_dims(width, space.dims) for width in asked})
-        methods = (
-            DEFAULT_METHODS if method is None else method if isinstance(method, list | tuple) else [method]
-        )
-        if not widths or not methods:
-            raise OptionError(
-                "is empty: give at least one, or leave it out.", option="method" if widths else "dims"
-            )
-
-        self._families: dict[str, tuple[Any, list[Setting]]] = {}
-        for one in methods:
-            name = one_of("method", one, METHODS) if isinstance(one, str) else type(one).__name__
-            while name in self._families and self._families[name][0] is not one and not isinstance(one, str):
-                name += "'"
-            self._families[name] = one, [Setting(name, width, rescale) for width in widths]
+        widths = _widths(dims, space.dims)
+        self._settings = {
+            one: [Setting(name, width, rescale) for width in widths] for one, name in _methods(method).items()
+        }
         if method is None and rescale is None:
             self._add_controls([width for width in widths if width < space.dims])
 
     def _add_controls(self, narrower: list[int]) -> None:
-        self._families["svd"][1].extend(
-            Setting("svd+rescale", width, "original", SHORTENING) for width in narrower
-        )
-        self._families["pca"][1][len(narrower) :] = [Setting("pca", self._space.dims, control=CENTRING)]
+        restored = [Setting(f"{SVD.name}+rescale", width, "original", SHORTENING) for width in narrower]
+        centred = Setting(PCA.name, self._space.dims, control=CENTRING)
+        self._settings[SVD] += restored
+        self._settings[PCA] = [*self._settings[PCA][: len(narrower)], centred]
 
     def run(self, observe: Callable[[Trial], None]) -> None:
-        groups = [self._trials(method, settings) for method, settings in self._families.values()]
-        with progress("Studying", len(groups)) as advance_methods:
-            for group in groups:
-                with progress("Studying", len(group)) as advance:
-                    for make_trial in group:
+        with progress("Studying", len(self._settings)) as advance_methods:
+            for method, settings in self._settings.items():
+                trials = self._trials(method, settings)
+                with progress("Studying", len(trials)) as advance:
+                    for make_trial in trials:
                         observe(make_trial())
                         advance(1)
                 advance_methods(1)
 
-    def _trials(self, method: Any, settings: list[Setting]) -> list[Callable[[], Trial]]:
-        """A transformer's output is a whole matrix, so each is made only when its turn comes."""
-        if not isinstance(method, str):
-            return [partial(self._transformed, method, setting) for setting in settings]
-        parts = RANDOM_SEEDS if method == "random" else 1
-        self._space.reduce(settings[0].dims, method)  # Fit now, under a progress bar of its own.
-        return [partial(self._projected, method, settings, part, parts) for part in range(parts)]
+    def _trials(self, method: Method, settings: list[Setting]) -> list[Callable[[], Trial]]:
+        """A fit may hold a whole matrix, so each is made only when its turn comes."""
+        seed_count = SEEDS if method.uses_seed and not method.is_slow else 1
+        passes = [settings] if method.widths_nest else [[setting] for setting in settings]
+        return [
+            partial(self._trial, method, together, seed_index, seed_count)
+            for together in passes
+            for seed_index in range(seed_count)
+        ]
 
-    def _transformed(self, transformer: Any, setting: Setting) -> Trial:
-        after = self._space.reduce(setting.dims, transformer, seed=self._seed, rescale=setting.rescale).rows
-        return Trial([setting], [after], Sweep(after))
+    def _trial(self, method: Method, settings: list[Setting], seed_index: int, seed_count: int) -> Trial:
+        options = replace(self._options, seed=(self._options.seed + seed_index) % 2**32)
+        spaces = [self._space.reduced(method, replace(options, dims=s.dims), s.rescale) for s in settings]
+        sweep = NestedSweep(spaces) if method.widths_nest else Sweep(spaces)
+        return Trial(settings, sweep, seed_index, seed_count)
 
-    def _projected(self, method: str, settings: list[Setting], part: int, parts: int) -> Trial:
-        rows, seed = self._space.rows, (self._seed + part) % 2**32
-        members = [projected_rows(rows, s.dims, method, seed=seed, rescale=s.rescale) for s in settings]
-        sweep = Sweep(rows, [member.projection for member in members])
-        # Where most columns are multiplied anyway, the rest cost less than a search of the original.
-        nearly_full = method == "svd" and 2 * max(s.dims for s in settings) >= rows.dims
-        rotation = projected_rows(rows, rows.dims, "svd").projection if nearly_full else None
-        return Trial(settings, members, sweep, part, parts, rotation)
+
+def _widths(dims: int | Sequence[int] | None, width: int) -> list[int]:
+    if dims is None:
+        return ladder(width)
+    asked = [dims] if isinstance(dims, Integral | int | str) else dims
+    if not (widths := sorted({check_dims(one, width) for one in asked})):
+        raise OptionError("is empty: give at least one, or leave it out.", option="dims")
+    return widths
+
+
+def _methods(given: Any) -> dict[Method, str]:
+    """Each method with its name in the study. Two transformers of one class are told apart by a prime."""
+    if given is None:
+        given = STUDIED_BY_DEFAULT
+    elif not isinstance(given, list | tuple):
+        given = [given]
+    if not given:
+        raise OptionError("is empty: give at least one, or leave it out.", option="method")
+    names: dict[Method, str] = {}
+    for method in dict.fromkeys(map(method_of, given)):
+        name = method.name
+        while name in names.values():
+            name += "'"
+        names[method] = name
+    return names

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from embexplore._support.arrays import Float64, Ids
 from embexplore.display.blocks import Block, Paragraph, heading
 from embexplore.display.result import Record, Result
+from embexplore.reduction.method import Caveat
 from embexplore.survival.extras import position_bands, rnx_sizes
 from embexplore.survival.statistics import Contest
 from embexplore.survival.tables import study_tables
@@ -26,6 +27,8 @@ class StudyRow:
     dims: int
     rescale: str | None
     control: str | None  # "shortening" or "centring" where the row isolates that cause
+    seeds: int
+    caveat: Caveat | None  # With one, the row has no say in the verdict.
     neighbors_kept: Contest
     pair_correlation: Contest
     lengths_alone: float  # Euclidean pair correlation with the directions shuffled.

@@ -1,7 +1,8 @@
-"""Puts each of a study's reductions to the same words and pairs."""
+"""Puts each of a study's reductions to the same queries and pairs."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -9,164 +10,173 @@ import numpy as np
 
 from embexplore._support.arrays import Float64, Ids
 from embexplore.feedback import progress
-from embexplore.space import Space
+from embexplore.queries.sets import QuerySet
+from embexplore.reduction.method import Caveat
+from embexplore.search.hits import overlap
+from embexplore.spaces.base import BaseSpace
 from embexplore.survival import extras, pairs
 from embexplore.survival.plan import Setting, Trial
 from embexplore.survival.results import StudyRow
-from embexplore.survival.sampling import Sampler
+from embexplore.survival.sampling import Sample, Sampler
 from embexplore.survival.statistics import DESTROYED_BELOW, Contest
-from embexplore.survival.sweep import Sweep, overlap
+from embexplore.survival.sweep import Sweep, neighbor_lists
 from embexplore.vectors.metrics import RIVALS
 
-Observations = dict[str, list[Any]]
-
 _PROBED_FOR_TIES, _DEEPEST_PROBE = 400, 20
+_RANK_MEASURES = ("trustworthiness", "continuity")
+_HUBNESS_STEPS = 8  # Of the progress bar, where the search is one step.
+
+
+@dataclass
+class _Observation:
+    """What one setting showed under one seed. The lists grow by one entry for each batch of queries."""
+
+    places: Ids  # Which of the study's queries it was asked.
+    caveat: Caveat | None
+    correlations: Float64  # (3, batch of pairs): see `pairs.correlations`.
+    kept: list[Float64] = field(default_factory=list)  # (metric, query)
+    agreement: list[Float64] = field(default_factory=list)  # (query,)
+    neighbors: list[Ids] = field(default_factory=list)  # (metric, query, k), only for the rank measures
+    measures: dict[str, list[Float64]] = field(
+        default_factory=lambda: defaultdict(list)
+    )  # (metric, …, value)
 
 
 class StudyRunner:
-    """The query words and the pairs, their values in the original space, and what each trial made of them."""
+    """The queries and the pairs, their values in the original space, and what each trial made of them."""
 
     def __init__(
-        self,
-        space: Space,
-        sampler: Sampler,
-        queries: Ids,
-        k: int,
-        within: int,
-        measures: Sequence[str],
-        *,
-        listed: bool,
+        self, space: BaseSpace, sampler: Sampler, sample: Sample, k: int, within: int, measures: Sequence[str]
     ) -> None:
-        self._rows, self._k, self._within, self._measures = space.rows, k, within, measures
-        self._population = len(sampler.population)
-        self.is_census = len(queries) == self._population
-        self._is_drawn = not (listed or self.is_census)
-        self.queries = np.sort(queries)
-        self._draw_order = np.searchsorted(self.queries, queries)
+        self._space, self._sample, self._k, self._within, self._measures = space, sample, k, within, measures
+        self.queries: QuerySet = sample.queries[np.argsort(sample.queries.ids)]
+        self._draw_order = np.searchsorted(self.queries.ids, sample.queries.ids)
         self._depth = max(2, within, extras.rnx_sizes(len(space))[-1] if "rnx" in measures else 0)
+        self._observations: dict[Setting, list[_Observation]] = defaultdict(list)
 
-        original = Sweep(space.rows)
-        self.before = np.empty((len(RIVALS), len(queries), self._depth), np.int64)
-        self._knows_before = False
-        self._records: dict[Setting, Observations] = {}
+        original = Sweep([space])
         self._pairs = sampler.pairs()
         (self._pairs_before,) = pairs.pair_values(original, self._pairs)
         self.lengths_alone = float(pairs.correlations(self._pairs_before, self._pairs_before)[2].mean())
-        self.hubness = (
-            _by_metric(extras.hubness(original, len(space), k)[0]) if "hubness" in measures else None
-        )
+        self.hubness = _by_metric(extras.hubness(original, k)[0]) if "hubness" in measures else None
+
+    @cached_property
+    def before(self) -> Ids:
+        """The original neighbours (metric, query, depth)."""
+        return neighbor_lists(self._space, self.queries, self._depth)
 
     def observe(self, trial: Trial) -> None:
-        """Record what one trial shows. Each seed gets words and pairs of its own."""
-        records = [self._records.setdefault(setting, defaultdict(list)) for setting in trial.settings]
-        share = slice(trial.part, None, trial.parts)
-        places = np.sort(self._draw_order[share]) if self._is_drawn else np.arange(len(self.queries))
-        slow = [name for name in ("trustworthiness", "continuity") if name in self._measures]
-        has_hubness = "hubness" in self._measures and not trial.part
-        with progress("Studying", 1 + len(slow) * len(records) + has_hubness * 8) as advance:
-            lists: list[list[Ids]] = [[] for _ in records]
-            for batch, found in self._neighbors(trial, places):
-                for record, after, held in zip(records, found, lists, strict=True):
-                    self._observe_lists(record, places[batch], after, trial.part)
-                    held += [after[..., : self._k]] if slow else []
+        """Record what one trial shows. Each seed gets pairs of its own, and words too if they were drawn."""
+        share = slice(trial.seed_index, None, trial.seed_count)
+        is_drawn = self._sample.kind == "random"
+        places = np.sort(self._draw_order[share]) if is_drawn else np.arange(len(self.queries))
+        observations = self._observe_pairs(trial, share, places)
+        rank_measures = [name for name in _RANK_MEASURES if name in self._measures]
+        hubness_steps = _HUBNESS_STEPS if "hubness" in self._measures and not trial.seed_index else 0
+
+        with progress("Studying", 2 + len(rank_measures) * len(observations) + hubness_steps) as advance:
+            before = self.before[:, places]
             advance(1)
-
-            before_pairs = self._pairs_before[share]
-            for record, values in zip(
-                records, pairs.pair_values(trial.sweep, self._pairs[:, share]), strict=True
-            ):
-                record["correlation"].append(pairs.correlations(before_pairs, values))
-                if "stress" in self._measures:
-                    record["stress"].append(pairs.stress(before_pairs, values)[:, None])
-
-            for name in slow:
-                for record, member, held in zip(records, trial.members, lists, strict=True):
-                    old, new = self.before[:, places, : self._k], np.concatenate(held, axis=1)
-                    arguments = (self._rows, new, old) if name == "trustworthiness" else (member, old, new)
-                    record[name].append(
-                        extras.rank_quality(arguments[0], self.queries[places], *arguments[1:])
-                    )
+            for batch, found in trial.sweep.neighbors(self.queries[places], self._depth):
+                for observation, after in zip(observations, found, strict=True):
+                    self._observe_lists(observation, before[:, batch], after, hold=bool(rank_measures))
+            advance(1)
+            for observation, space in zip(observations, trial.sweep.spaces, strict=True):
+                for name in rank_measures:
+                    observation.measures[name].append(self._rank_quality(name, observation, space))
                     advance(1)
-            if has_hubness:
-                for record, skewness in zip(
-                    records, extras.hubness(trial.sweep, self._rows.count, self._k), strict=True
+                observation.neighbors.clear()
+            if hubness_steps:
+                for observation, skewness in zip(
+                    observations, extras.hubness(trial.sweep, self._k), strict=True
                 ):
-                    record["hubness"].append(skewness[:, None])
+                    observation.measures["hubness"].append(skewness[:, None])
+        for setting, observation in zip(trial.settings, observations, strict=True):
+            self._observations[setting].append(observation)
 
-    def _neighbors(self, trial: Trial, places: Ids) -> Iterator[tuple[slice, list[Ids]]]:
-        """The first trial also fills in the original lists, in the same pass if it can."""
-        is_first, self._knows_before = not self._knows_before, True
-        if is_first and trial.rotation is not None:
-            for batch, found in trial.sweep.with_source(trial.rotation).neighbors(self.queries, self._depth):
-                self.before[:, batch] = found.pop()
-                yield batch, found
-            return
-        with progress("Studying", 2 if is_first else 1) as advance:
-            if is_first:
-                (self.before,) = Sweep(self._rows).all_neighbors(self.queries, self._depth)
-                advance(1)
-            yield from trial.sweep.neighbors(self.queries[places], self._depth)
+    def _observe_pairs(self, trial: Trial, share: slice, places: Ids) -> list[_Observation]:
+        before, observations = self._pairs_before[share], []
+        values = pairs.pair_values(trial.sweep, self._pairs[:, share])
+        for space, after in zip(trial.sweep.spaces, values, strict=True):
+            observation = _Observation(places, space.caveat, pairs.correlations(before, after))
+            if "stress" in self._measures:
+                observation.measures["stress"].append(pairs.stress(before, after)[:, None])
+            observations.append(observation)
+        return observations
 
-    def _observe_lists(self, record: Observations, places: Ids, after: Ids, part: int) -> None:
-        before = self.before[:, places]
-        record["place"].append(places)
-        record["part"].append(np.full(len(places), part, np.int8))
-        record["kept"].append(overlap(before[..., : self._k], after[..., : self._within]))
-        record["agreement"].append(overlap(*after[..., : self._k]))
+    def _observe_lists(self, observation: _Observation, before: Ids, after: Ids, *, hold: bool) -> None:
+        observation.kept.append(overlap(before[..., : self._k], after[..., : self._within]))
+        observation.agreement.append(overlap(*after[..., : self._k]))
         if "rnx" in self._measures:
-            record["rnx"].append(extras.rnx_curve(before, after, self._rows.count))
+            observation.measures["rnx"].append(extras.rnx_curve(before, after, len(self._space)))
+        if hold:
+            observation.neighbors.append(after[..., : self._k])
+
+    def _rank_quality(self, name: str, observation: _Observation, space: BaseSpace) -> Float64:
+        queries = self.queries[observation.places]
+        old = self.before[:, observation.places, : self._k]
+        new = np.concatenate(observation.neighbors, axis=1)
+        if name == "trustworthiness":
+            return extras.rank_quality(self._space, queries, new, old)
+        return extras.rank_quality(space, queries, old, new)
 
     @cached_property
     def tied(self) -> float:
         """The share of original neighbours that tie with a different vector beside them, as in binary codes."""
         probed = np.arange(len(self.queries))[:: -(-len(self.queries) // _PROBED_FOR_TIES)]
+        points = self.queries[probed].points(self._space)[:, None]
         depth, shares = int(np.clip(self._k, 2, _DEEPEST_PROBE)), []
         for metric, lists in zip(RIVALS, self.before[:, probed, :depth], strict=True):
-            rows = self._rows[lists.ravel()].reshape(*lists.shape, -1)
-            keys = metric.keys(rows, self._rows[self.queries[probed]][:, None])
+            rows = self._space.rows[lists.ravel()].reshape(*lists.shape, -1)
+            keys = metric.keys(rows, points)
             ties = (keys[:, 1:] == keys[:, :-1]) & (rows[:, 1:] != rows[:, :-1]).any(axis=2)
             shares.append(np.mean(np.pad(ties, ((0, 0), (0, 1))) | np.pad(ties, ((0, 0), (1, 0)))))
         return float(max(shares))
 
     def results(self) -> list[StudyRow]:
-        return [self._summarise(setting, record) for setting, record in self._records.items()]
+        return [self._summarise(setting, seeds) for setting, seeds in self._observations.items()]
 
-    def _summarise(self, setting: Setting, record: Observations) -> StudyRow:
-        seen = {name: np.concatenate(parts, axis=-1) for name, parts in record.items()}
-        kept, correlation, population = seen["kept"], seen["correlation"], self._population
-        if (seeds := len(record["correlation"])) > 1:
-            # The projection is random too, so a seed is one observation.
-            by_seed = np.array([kept[:, seen["part"] == part].mean(axis=1) for part in range(seeds)]).T
-            neighbors = Contest.of(by_seed, destroyed_below=DESTROYED_BELOW, doubt=self.tied)
-            correlation = np.array([batches.mean(axis=1) for batches in record["correlation"]]).T
+    def _summarise(self, setting: Setting, seeds: list[_Observation]) -> StudyRow:
+        kept_by_seed = [np.concatenate(seed.kept, axis=-1) for seed in seeds]
+        if len(seeds) > 1:  # The fit is random too, so a seed is one observation.
+            kept = np.transpose([one.mean(axis=1) for one in kept_by_seed])
+            correlations = np.transpose([seed.correlations.mean(axis=1) for seed in seeds])
+            population = None
         else:
-            neighbors = Contest.of(
-                kept, population=population, destroyed_below=DESTROYED_BELOW, doubt=self.tied
-            )
+            kept, correlations, population = kept_by_seed[0], seeds[0].correlations, self._sample.population
 
-        visits = np.bincount(seen["place"])
-        by_word = np.array(
-            [np.bincount(seen["place"], values) / visits for values in (*kept, seen["agreement"])]
-        )
-        more = {name: _by_metric(seen[name].mean(axis=-1)) for name in self._measures if name in seen}
-        if "position" in self._measures:
-            inside = [
-                (band.start <= self.queries) & (self.queries < band.stop)
-                for band in extras.position_bands(self._rows.count)
-            ]
-            more["position"] = {
-                metric.name: [float(values[band].mean()) if band.any() else None for band in inside]
-                for metric, values in zip(RIVALS, by_word, strict=False)
-            }
+        places = np.concatenate([seed.places for seed in seeds])
+        agreement = np.concatenate([batch for seed in seeds for batch in seed.agreement])
+        columns = (*np.concatenate(kept_by_seed, axis=-1), agreement)
+        by_word = np.array([np.bincount(places, column) for column in columns]) / np.bincount(places)
+        caveat = seeds[0].caveat
         return StudyRow(
             *setting,
-            neighbors_kept=neighbors,
-            pair_correlation=Contest.of(correlation[:2]),
-            lengths_alone=float(correlation[2].mean()),
+            seeds=len(seeds),
+            caveat=caveat,
+            neighbors_kept=Contest.of(
+                kept,
+                population=population,
+                destroyed_below=DESTROYED_BELOW,
+                doubt=self.tied,
+                is_evidence=caveat is None,
+            ),
+            pair_correlation=Contest.of(correlations[:2], is_evidence=caveat is None),
+            lengths_alone=float(correlations[2].mean()),
             agreement=float(by_word[2].mean()),
-            extras=more,
+            extras=self._extras(seeds, by_word[:2]),
             by_word=by_word,
         )
+
+    def _extras(self, seeds: list[_Observation], kept_by_word: Float64) -> dict[str, dict[str, Any]]:
+        found = {}
+        for name in self._measures:
+            if name == "position":
+                found[name] = extras.kept_by_position(kept_by_word, self.queries.ids, len(self._space))
+            else:
+                values = [batch for seed in seeds for batch in seed.measures[name]]
+                found[name] = _by_metric(np.concatenate(values, axis=-1).mean(axis=-1))
+        return found
 
 
 def _by_metric(values: Float64) -> dict[str, Any]:

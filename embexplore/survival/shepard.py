@@ -20,7 +20,7 @@ class Shepard:
 
 def shepard_of(pairing: Pairing, *, seed: int = 0) -> Shepard:
     pairs = Sampler(pairing.before, seed, 1).pairs()
-    sides = [pair_values(Sweep(space.rows), pairs)[0] for space in (pairing.before, pairing.after)]
+    sides = [pair_values(Sweep([space]), pairs)[0] for space in (pairing.before, pairing.after)]
     cosine, euclidean, lengths_alone = correlations(*sides).mean(axis=1).tolist()
     angles = np.array([np.concatenate([batch.angles for batch in side]) for side in sides])
     distances = np.array([np.concatenate([batch.distances for batch in side]) for side in sides])

@@ -7,17 +7,18 @@ from numbers import Real
 
 import numpy as np
 
-from embexplore._support.arrays import Ids
 from embexplore._support.checks import one_of, whole_number
-from embexplore.codecs import DTYPES, FLOAT16_MAX, bytes_per_word
+from embexplore.codecs import CODECS
 from embexplore.errors import OptionError
 from embexplore.feedback import Advance, progress
-from embexplore.reduction import METHODS, projected_rows
+from embexplore.queries.sets import QuerySet
+from embexplore.reduction import METHODS
+from embexplore.search.hits import overlap
 from embexplore.space import Space
 from embexplore.survival.advice import Advice, Option, Recipe
 from embexplore.survival.sampling import DEFAULT_SAMPLE, FEWEST_SAMPLED, Sampler
 from embexplore.survival.statistics import Interval, mean_interval
-from embexplore.survival.sweep import Sweep, overlap
+from embexplore.survival.sweep import neighbor_lists
 from embexplore.vectors.metrics import RIVALS
 
 _CLEAR_GAIN = 0.01
@@ -46,22 +47,25 @@ def shrink(
     for name, share in (("keep", keep), ("size", size)):
         if share is not None and not (isinstance(share, Real) and 0 < float(share) <= 1):
             raise OptionError(f"is {share!r}: give a share above 0 and at most 1, such as 0.9.", option=name)
-    allowed = [dtype] if isinstance(dtype, str) else dtype or (DTYPES if keep is None else DTYPES[:1])
-    allowed = [one_of("dtype", one, DTYPES) for one in allowed]
+    allowed = [dtype] if isinstance(dtype, str) else dtype or (list(CODECS) if keep is None else ["float32"])
+    allowed = [one_of("dtype", one, CODECS) for one in allowed]
     names = [rival.name for rival in RIVALS]
     metrics = names if metric is None else [one_of("metric", metric, names)]
-    methods = METHODS if method is None else [one_of("method", method, METHODS)]
+    methods = (
+        [name for name, one in METHODS.items() if not one.is_slow]
+        if method is None
+        else [one_of("method", method, METHODS)]
+    )
 
     k = whole_number("k", k, 1)
     sampler = Sampler(space, seed, k)
-    drawn = sampler.words(2 * whole_number("sample", sample, FEWEST_SAMPLED))
-    # No coordinate exceeds its vector's length.
-    dtypes = [one for one in DTYPES if one != "float16" or space.rows.length_range[1] <= FLOAT16_MAX]
+    drawn = sampler.sample(2 * whole_number("sample", sample, FEWEST_SAMPLED)).queries
+    dtypes = [name for name, codec in CODECS.items() if codec.can_hold(space.rows)]
     searches = 5 + len(methods) + (space.dims.bit_length() + 3 if keep else 2)  # A guess, for the bar.
     with progress("Trying sizes", searches) as advance:
         search, judge = (
-            _Panel(space, np.sort(ids), len(sampler.population), k, metrics, rescale, seed, advance)
-            for ids in np.array_split(drawn, 2)
+            _Evaluator(space, drawn[half], len(sampler.population), k, metrics, rescale, seed, advance)
+            for half in np.array_split(np.arange(len(drawn)), 2)
         )
         if keep is not None:
             options = _options_that_keep(keep, methods, dtypes, space.dims, search, judge)
@@ -78,13 +82,13 @@ def shrink(
     )
 
 
-class _Panel:
+class _Evaluator:
     """Query words that measure recipes."""
 
     def __init__(
         self,
         space: Space,
-        ids: Ids,
+        ids: QuerySet,
         population: int,
         k: int,
         metrics: list[str],
@@ -93,22 +97,19 @@ class _Panel:
         advance: Advance,
     ) -> None:
         self.ids = ids
-        self._rows, self._population, self._k = space.rows, population, k
+        self._space, self._population, self._k = space, population, k
         self._metrics, self._rescale, self._seed = metrics, rescale, seed
-        (self._before,) = Sweep(space.rows).all_neighbors(ids, k)
+        self._before = neighbor_lists(space, ids, k)
         self._advance = advance
         advance(1)
         self._measured: dict[Recipe, dict[str, Interval]] = {}
 
     def kept(self, recipe: Recipe) -> dict[str, Interval]:
         if recipe not in self._measured:
-            projections = []
+            space = self._space
             if recipe.method is not None:
-                rows = projected_rows(
-                    self._rows, recipe.dims, recipe.method, seed=self._seed, rescale=self._rescale
-                )
-                projections.append(rows.projection)
-            (after,) = Sweep(self._rows, projections, recipe.dtype).all_neighbors(self.ids, self._k)
+                space = space.reduce(recipe.dims, recipe.method, seed=self._seed, rescale=self._rescale)
+            after = neighbor_lists(space.rounded(recipe.dtype), self.ids, self._k)
             intervals = [mean_interval(shares, self._population) for shares in overlap(self._before, after)]
             # A sample with no loss has no variance, but proves only so much: the rule of three.
             least_margin = 3 / (len(self.ids) * self._k)
@@ -132,7 +133,12 @@ class _Panel:
 
 
 def _options_that_keep(
-    keep: float, methods: Sequence[str], dtypes: Sequence[str], width: int, search: _Panel, judge: _Panel
+    keep: float,
+    methods: Sequence[str],
+    dtypes: Sequence[str],
+    width: int,
+    search: _Evaluator,
+    judge: _Evaluator,
 ) -> list[Option]:
     """For each precision, the fewest dimensions that pass and the full width; smallest first."""
     fewest, best = width, methods[0]
@@ -164,21 +170,22 @@ def _options_that_keep(
     return sorted(options, key=lambda option: (not option.meets_target, option.recipe.bytes_per_word))
 
 
+def _size(dtype: str, dims: int) -> int:
+    return CODECS[dtype].sizes(dims)[0]
+
+
 def _options_that_fit(
     size: float,
     methods: Sequence[str],
     dtypes: Sequence[str],
     allowed: Sequence[str],
     width: int,
-    search: _Panel,
-    judge: _Panel,
+    search: _Evaluator,
+    judge: _Evaluator,
 ) -> list[Option]:
     """For each precision, the widest that fits; best first. Methods compete where the outcome may be chosen."""
-    budget = size * bytes_per_word(width, "float32") + 1e-9
-    widest = {
-        dtype: bisect_right(range(1, width + 1), budget, key=partial(bytes_per_word, dtype=dtype))
-        for dtype in dtypes
-    }
+    budget = size * 4 * width + 1e-9
+    widest = {dtype: bisect_right(range(1, width + 1), budget, key=partial(_size, dtype)) for dtype in dtypes}
     needs_reduction = all(widest.get(dtype) != width for dtype in allowed)
     recipes = []
     for dtype, dims in widest.items():

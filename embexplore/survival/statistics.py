@@ -83,13 +83,18 @@ class Contest:
         population: int | None = None,
         destroyed_below: float = -np.inf,
         doubt: float = 0.0,
+        is_evidence: bool = True,
     ) -> "Contest":
-        """From paired observations (2, count): cosine's, then Euclidean's. A lead must also exceed `doubt`."""
+        """From paired observations (2, count): cosine's, then Euclidean's.
+
+        A lead must also exceed `doubt`. A reduction that was fitted to both metrics is no evidence for either.
+        """
         cosine, euclidean, gap = (mean_interval(row, population) for row in (*values, values[0] - values[1]))
         destroyed = max(cosine.mean, euclidean.mean) < destroyed_below
         winner = "neither"
         if (
-            not destroyed
+            is_evidence
+            and not destroyed
             and abs(gap.mean) > max(gap.margin, doubt)
             and round(abs(gap.mean), 12) >= SMALLEST_WIN
         ):

@@ -7,18 +7,20 @@ from embexplore._support.checks import check_seed, one_of, whole_number
 from embexplore._support.text import counted
 from embexplore.errors import OptionError
 from embexplore.queries.pairing import Pairing, pair_up
-from embexplore.space import Space
+from embexplore.reduction import fit_options
+from embexplore.search.hits import overlap
+from embexplore.spaces.base import BaseSpace
 from embexplore.survival import extras
 from embexplore.survival.plan import Plan, Setting, Trial
 from embexplore.survival.results import Study
 from embexplore.survival.runner import StudyRunner
 from embexplore.survival.sampling import DEFAULT_SAMPLE, FEWEST_SAMPLED, Sampler, SampleSize
-from embexplore.survival.sweep import Sweep, overlap
+from embexplore.survival.sweep import Sweep
 
 
 def study(
-    space: Space,
-    against: Space | Pairing | None = None,
+    space: BaseSpace,
+    against: BaseSpace | Pairing | None = None,
     *,
     dims: int | Sequence[int] | None = None,
     method: Any = None,
@@ -52,19 +54,19 @@ def study(
     pairing = None if against is None else pair_up(space, against)
     space = pairing.before if pairing else space
     sampler = Sampler(space, seed, within)
-    plan = Plan(space, method, dims, rescale, seed)
-    ids = sampler.words(sample, queries)
-    if len(ids) < FEWEST_SAMPLED:
+    plan = Plan(space, method, dims, rescale, fit_options(space.rows, None, seed=seed, k=k))
+    drawn = sampler.sample(sample, queries)
+    if len(drawn.queries) < FEWEST_SAMPLED:
         raise OptionError(
-            f"{counted(len(ids), 'query word')} cannot support a verdict: list at least {FEWEST_SAMPLED}."
+            f"{counted(len(drawn.queries), 'query word')} cannot support a verdict: list at least {FEWEST_SAMPLED}."
         )
-    bench = StudyRunner(space, sampler, ids, k, within, chosen, listed=queries is not None)
+    runner = StudyRunner(space, sampler, drawn, k, within, chosen)
     if pairing is None:
-        plan.run(bench.observe)
+        plan.run(runner.observe)
     else:
         after = pairing.after
-        name = str(after.reduction or after.title) if pairing.is_reduction else "against"
-        bench.observe(Trial([Setting(name, after.dims)], [after.rows], Sweep(after.rows)))
+        name = (", ".join(after.changes) or after.title) if pairing.is_reduction else "against"
+        runner.observe(Trial([Setting(name, after.dims)], Sweep([after])))
 
     return Study(
         name=space.name,
@@ -74,14 +76,14 @@ def study(
         k=k,
         within=within,
         seed=seed,
-        sampling="listed" if queries is not None else "all" if bench.is_census else "random",
+        sampling=drawn.kind,
         equal_lengths=space.rows.has_equal_lengths,
-        tied=bench.tied,
-        lengths_alone=bench.lengths_alone,
+        tied=runner.tied,
+        lengths_alone=runner.lengths_alone,
         measures=chosen,
-        results=bench.results(),
-        query_words=space.vocabulary.take(bench.queries),
-        query_ids=bench.queries,
-        agreement_by_word=overlap(*bench.before[..., :k]),
-        hubness=bench.hubness,
+        results=runner.results(),
+        query_words=runner.queries.labels(),
+        query_ids=runner.queries.ids,
+        agreement_by_word=overlap(*runner.before[..., :k]),
+        hubness=runner.hubness,
     )

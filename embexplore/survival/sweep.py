@@ -1,97 +1,63 @@
-"""The neighbours of many words in several reductions, from one pass over the rows."""
+"""The neighbours of many queries in several spaces, from one pass over the rows."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from embexplore._support.arrays import Float32, Float64, Floats, Ids
+from embexplore._support.arrays import Float32, Ids
 from embexplore._support.parallel import spans
-from embexplore.codecs import encode
 from embexplore.feedback import progress
-from embexplore.reduction.projection import Projection
-from embexplore.search.hits import NO_ROW, Hits
-from embexplore.search.nested import NestedSearches
+from embexplore.queries.sets import QuerySet
+from embexplore.reduction.projection import ProjectedRows
 from embexplore.search.tiles import TileSearch, run_searches
+from embexplore.spaces.base import BaseSpace
 from embexplore.vectors.metrics import RIVALS
-from embexplore.vectors.rows import Rows
 
 _VALUES_AT_ONCE = 2**24
 
 
 class Sweep:
-    """`rows` under several projections of one fit, stored as `dtype`. With no projections, `rows` as they are."""
+    """Any spaces that have the same words in the same order."""
 
-    def __init__(self, rows: Rows, projections: Sequence[Projection] = (), dtype: str = "float32") -> None:
-        self._rows = rows
-        self._projections = projections
-        self._dtype = dtype
-        self._widest = max(projections, key=lambda projection: projection.dims, default=None)
-        self._with_source = False
+    def __init__(self, spaces: Sequence[BaseSpace]) -> None:
+        self.spaces = spaces
 
-    def with_source(self, rotation: Projection) -> "Sweep":
-        """A sweep whose last space is `rows` themselves. `rotation` is the fit at full width, and keeps angles."""
-        sweep = Sweep(self._rows, self._projections)
-        sweep._widest, sweep._with_source = rotation, True
-        return sweep
-
-    def __len__(self) -> int:
-        return (len(self._projections) or 1) + self._with_source
-
-    def vectors(self, ids: Ids) -> list[Float32]:
+    def vectors(self, which: slice | Ids) -> list[Float32]:
         """These words' vectors in each space."""
-        return self._views(self._rows[ids])[1]
+        return [space.rows[which] for space in self.spaces]
 
-    def neighbors(self, ids: Ids, depth: int) -> Iterator[tuple[slice, list[Ids]]]:
-        """For each batch of `ids`, and each space in it: neighbours (metric, word, depth) by cosine and distance."""
-        values_each = self._rows.source_dims + sum(p.dims for p in self._projections) + 20 * depth * len(self)
-        batches = spans(len(ids), max(1, _VALUES_AT_ONCE // values_each))
+    def neighbors(self, queries: QuerySet, depth: int) -> Iterator[tuple[slice, list[Ids]]]:
+        """For each batch of queries, and each space: neighbours (metric, query, depth) by cosine and distance."""
+        values_each = self.spaces[0].rows.source_dims + sum(space.dims + 20 * depth for space in self.spaces)
+        batches = spans(len(queries), max(1, _VALUES_AT_ONCE // values_each))
         with progress("Searching", len(batches)) as advance:
             for batch in batches:
-                found, own = self._search(ids[batch], depth + 1), ids[batch, None]
-                yield batch, [np.array([hits.without(own, depth).ids for hits in space]) for space in found]
+                yield batch, self._search(queries[batch], depth)
                 advance(1)
 
-    def all_neighbors(self, ids: Ids, depth: int) -> list[Ids]:
-        batches = [found for _, found in self.neighbors(ids, depth)]
-        return [np.concatenate(parts, axis=1) for parts in zip(*batches, strict=True)]
-
-    def _search(self, ids: Ids, k: int) -> list[list[Hits]]:
-        alone = [Sweep(self._rows, [projection], self._dtype) for projection in self._projections]
-        alone += [Sweep(self._rows, (), self._dtype)] * (len(self) - len(alone))
-        coordinates, spaces = self._views(self._rows[ids])
+    def _search(self, queries: QuerySet, depth: int) -> list[Ids]:
+        excluded = queries.excluded()
         searches = [
-            TileSearch(one._only_vectors, points, RIVALS, k)
-            for one, points in zip(alone, spaces, strict=True)
+            TileSearch(space.rows, queries.points(space), RIVALS, depth + excluded.shape[1])
+            for space in self.spaces
         ]
-        # Rounding to fewer bits turns the vectors, so such spaces share nothing.
-        widths = [points.shape[1] if self._dtype == "float32" else 0 for points in spaces]
-        nested = NestedSearches(searches, widths, coordinates)
-        return run_searches(
-            self._rows,
-            searches,
-            lambda block, block_ids: nested.scan(*self._views(block), block_ids),
-            order_only=True,
-        )
-
-    def _only_vectors(self, ids: Ids) -> Float32:
-        return self.vectors(ids)[0]
-
-    def _views(self, block: Float32) -> tuple[Floats, list[Float32]]:
-        """The fit's coordinates, of which each width takes the first columns, and the block in each space."""
-        if self._widest is None:
-            return block, [encode(block, self._dtype).decode()]
-        coordinates = self._widest.coordinates(block)
-        spaces = [
-            projection.finish(coordinates, block).astype(np.float32) for projection in self._projections
-        ]
-        return coordinates, [encode(space, self._dtype).decode() for space in spaces] + [
-            block
-        ] * self._with_source
+        found = run_searches(searches, self.vectors, order_only=True)
+        return [np.array([hits.without(excluded, depth).ids for hits in by_metric]) for by_metric in found]
 
 
-def overlap(first: Ids, second: Ids) -> Float64:
-    """The share of each list in `first` (…, k) that is also in its partner in `second` (…, any)."""
-    merged = np.sort(np.concatenate([first, second], axis=-1), axis=-1)
-    twice = (merged[..., 1:] == merged[..., :-1]) & (merged[..., 1:] != NO_ROW)
-    share: Float64 = np.count_nonzero(twice, axis=-1) / first.shape[-1]
-    return share
+class NestedSweep(Sweep):
+    """Widths of one projection, each the first columns of the widest. A block is projected only once."""
+
+    def vectors(self, which: slice | Ids) -> list[Float32]:
+        members = [space.rows for space in self.spaces if isinstance(space.rows, ProjectedRows)]
+        if len(members) < len(self.spaces):
+            return super().vectors(which)
+        widest = max(members, key=lambda rows: rows.dims)
+        block = widest.parent[which]
+        coordinates = widest.projection.coordinates(block)
+        return [rows.projection.finish(coordinates, block).astype(np.float32) for rows in members]
+
+
+def neighbor_lists(space: BaseSpace, queries: QuerySet, depth: int) -> Ids:
+    """(metric, query, depth), by cosine and by distance."""
+    return np.concatenate([found for _, (found,) in Sweep([space]).neighbors(queries, depth)], axis=1)

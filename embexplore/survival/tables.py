@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from embexplore._support.text import counted
 from embexplore.display.blocks import Alternatives, Block, Line, Span, Table, footnote, heading
-from embexplore.survival.plan import RANDOM_SEEDS, SHORTENING
+from embexplore.survival.plan import SHORTENING
 from embexplore.survival.statistics import DESTROYED_BELOW, SMALLEST_WIN, Contest
 
 if TYPE_CHECKING:
@@ -64,9 +64,11 @@ def _table(study: Study, sections: Sequence[Section]) -> Table:
 def method_title(study: Study, row: StudyRow) -> str:
     if row.control == SHORTENING:
         return "svd, lengths restored (a control)"
-    notes = [f"{RANDOM_SEEDS} seeds"] * (row.method == "random") + [f"{row.rescale} lengths"] * bool(
-        row.rescale
-    )
+    notes = []
+    if row.seeds > 1:
+        notes.append(f"{row.seeds} seeds")
+    if row.rescale:
+        notes.append(f"{row.rescale} lengths")
     return study.against or ", ".join([row.method, *notes])
 
 

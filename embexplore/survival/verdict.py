@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from embexplore._support.text import listing
-from embexplore.reduction import default_dims
+from embexplore.reduction import SVD, default_dims
 from embexplore.survival.plan import CENTRING, SHORTENING
 from embexplore.survival.statistics import DESTROYED_BELOW, SMALLEST_WIN, Contest
 
@@ -139,7 +139,9 @@ def _lengths_sentence(methods: Methods, study: Study) -> str:
 
 def _shortening_sentence(study: Study) -> str:
     restored = {row.dims: row.neighbors_kept for row in study.results if row.control == SHORTENING}
-    plain = {row.dims: row.neighbors_kept for row in study.by_method.get("svd", []) if row.dims in restored}
+    plain = {
+        row.dims: row.neighbors_kept for row in study.by_method.get(SVD.name, []) if row.dims in restored
+    }
     if not plain:
         return ""
     cause = (

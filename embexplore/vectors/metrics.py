@@ -154,5 +154,12 @@ METRICS: dict[str, Metric] = {metric.name: metric for metric in (COSINE, EUCLIDE
 RIVALS: tuple[Metric, Metric] = (COSINE, EUCLIDEAN)
 
 
+def rivals_named(name: str | None) -> tuple[Metric, ...]:
+    """Cosine or Euclidean distance or, without a name, both."""
+    if name is None:
+        return RIVALS
+    return (METRICS[one_of("metric", name, [metric.name for metric in RIVALS])],)
+
+
 def metric_named(name: str) -> Metric:
     return METRICS[one_of("metric", name, METRICS)]

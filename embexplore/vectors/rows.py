@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from embexplore._support.arrays import Float32, Float64, Floats, Ids
 from embexplore._support.parallel import in_parallel, spans
@@ -15,6 +16,7 @@ from embexplore.vectors.metrics import directions_of, inverse_of, lengths_of
 from embexplore.vectors.store import Store
 
 Outcome = TypeVar("Outcome")
+Array = TypeVar("Array", bound=NDArray[Any])
 
 # A matrix product first copies the matrix into panels, which pays only for more queries than this.
 MOST_ONE_BY_ONE = 3
@@ -58,7 +60,7 @@ class Rows(ABC):
         self.count = count
         self.dims = dims
         self.store = store
-        self._remembered: dict[str, Float64] = {}
+        self._remembered: dict[str, Any] = {}
         self.source_dims = max(dims, source_dims)  # The widest that a block gets on its way here.
 
     @abstractmethod
@@ -77,11 +79,15 @@ class Rows(ABC):
                 advance(1)
                 yield outcome
 
-    def remembered(self, name: str, compute: Callable[[], Float64]) -> Float64:
+    def remembered(self, name: str, compute: Callable[[], Array]) -> Array:
         """A fit, made once for these rows even where the store keeps nothing."""
         if name not in self._remembered:
             self._remembered[name] = self.store.array(name, compute)
-        return self._remembered[name]
+        array: Array = self._remembered[name]
+        return array
+
+    def remembers(self, name: str) -> bool:
+        return name in self._remembered or self.store.has(name)
 
     def matrix(self) -> Float32:
         """All rows at once, read-only."""

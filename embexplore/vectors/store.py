@@ -13,6 +13,9 @@ class Store:
         """The array kept under `name` (letters, digits, dots and dashes), computed if it is not there."""
         return compute()
 
+    def has(self, name: str) -> bool:
+        return False
+
     def within(self, prefix: str) -> "Store":
         """The part of this store that belongs to one derived space."""
         return _Prefixed(self, prefix)
@@ -25,3 +28,6 @@ class _Prefixed(Store):
 
     def array(self, name: str, compute: Callable[[], NDArray[Any]]) -> NDArray[Any]:
         return self._parent.array(f"{self._prefix}.{name}", compute)
+
+    def has(self, name: str) -> bool:
+        return self._parent.has(f"{self._prefix}.{name}")

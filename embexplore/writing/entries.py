@@ -10,10 +10,10 @@ import numpy as np
 from embexplore._support.arrays import Float32, Ids
 from embexplore._support.parallel import in_parallel, spans
 from embexplore._support.text import quote
-from embexplore.codecs import encode
+from embexplore.codecs import codec_named
 from embexplore.errors import OptionError
 from embexplore.feedback import notice, progress
-from embexplore.space import Space
+from embexplore.spaces.base import BaseSpace
 from embexplore.vectors.rows import Rows, SubsetRows
 from embexplore.vectors.vocabulary import Vocabulary
 
@@ -29,7 +29,7 @@ class Entries:
     dtype: str = "float32"
 
     @classmethod
-    def of(cls, space: Space, dtype: str = "float32", *, copy_aliases: bool = True) -> "Entries":
+    def of(cls, space: BaseSpace, dtype: str = "float32", *, copy_aliases: bool = True) -> "Entries":
         rows, vocabulary = space.rows, space.vocabulary
         if copy_aliases and vocabulary.alias_count:
             rows = SubsetRows(rows, np.concatenate([np.arange(rows.count), vocabulary.arrays["alias_rows"]]))
@@ -70,7 +70,8 @@ class Entries:
                 raise OptionError(
                     f"The vector of {quote(key)} grows past what float32 can hold: use --normalize."
                 )
-            values, scales = encode(block, self.dtype)
+            codes = codec_named(self.dtype)(self.rows.dims).encode(block)
+            values, scales = codes["vectors"], codes.get("scales")
             values = np.ascontiguousarray(values, self.stored_type)
             return render(values, ids) if render else values, scales
 
@@ -82,7 +83,7 @@ class Entries:
                 advance(1)
         return all_scales
 
-    def note_changes(self, space: Space, holder: str) -> None:
+    def note_changes(self, space: BaseSpace, holder: str) -> None:
         """Say what `holder` cannot keep as `space` has it."""
         if copies := self.rows.count - len(space):
             notice(

@@ -10,14 +10,14 @@ import numpy as np
 
 from embexplore._support.arrays import Float32, Ids
 from embexplore._support.optional import require_gensim
-from embexplore.space import Space
+from embexplore.spaces.base import BaseSpace
 from embexplore.writing.entries import Entries, Format
 from embexplore.writing.tensors import write_npy_header
 
 _FEWEST_VALUES_APART = 10 * 2**20  # From this size, gensim too keeps the matrix in a file that can be mapped.
 
 
-def to_gensim(space: Space) -> Any:
+def to_gensim(space: BaseSpace) -> Any:
     """A ``KeyedVectors`` with every key of the space, and a copy of its vectors."""
     require_gensim("to_gensim", instead="save the space as .bin and open that where gensim is")
     entries = Entries.of(space)

@@ -7,14 +7,15 @@ import numpy as np
 
 from embexplore._support.atomic import PathLike, atomic_file, writable_path
 from embexplore._support.text import quote
-from embexplore.codecs import RoundedRows
+from embexplore.codecs.rounded import RoundedRows
 from embexplore.errors import OptionError
+from embexplore.reduction import no_map_message
 from embexplore.reduction.projection import ProjectedRows, Projection
-from embexplore.space import Space
+from embexplore.spaces.base import BaseSpace
 from embexplore.vectors.rows import MatrixRows
 
 
-def save_projection(space: Space, path: PathLike, *, force: bool = False) -> Path:
+def save_projection(space: BaseSpace, path: PathLike, *, force: bool = False) -> Path:
     """Write the arrays that take a vector x, as the original model has it, to its place y in `space`:
 
     Subtract `center`. If `normalize`, scale x to length 1. Then y = (x − `mean`) @ `axes`. If `rescale` is
@@ -37,7 +38,9 @@ def check_projection_target(path: PathLike, *, force: bool = False) -> Path:
     return target
 
 
-def _arrays(space: Space) -> dict[str, Any]:
+def _arrays(space: BaseSpace) -> dict[str, Any]:
+    if (reduction := space.origin.reduction) is not None:
+        raise OptionError(no_map_message(reduction.method))
     steps, width = _steps(space), space.model.matrix.shape[1]
     # --center and --normalize make a first step that keeps every coordinate.
     is_preparation = steps[0].axes is None and steps[0].dims == width and steps[0].rescale != "original"
@@ -60,7 +63,7 @@ def _arrays(space: Space) -> dict[str, Any]:
     }
 
 
-def _steps(space: Space) -> list[Projection]:
+def _steps(space: BaseSpace) -> list[Projection]:
     """From the model's own vectors onwards. Rounding is a matter of storage, and no part of the map."""
     steps, rows = [], space.rows
     while isinstance(rows, ProjectedRows | RoundedRows):
@@ -75,5 +78,5 @@ def _steps(space: Space) -> list[Projection]:
     return steps[::-1]
 
 
-def _no_map(space: Space, reason: str) -> OptionError:
+def _no_map(space: BaseSpace, reason: str) -> OptionError:
     return OptionError(f"There is no linear map to save for {quote(space.title)}, since {reason}.")

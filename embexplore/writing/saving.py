@@ -14,11 +14,11 @@ from embexplore._support.checks import one_of
 from embexplore._support.optional import require_gensim
 from embexplore._support.paths import user_path
 from embexplore._support.text import counted, listing, quote, visible
-from embexplore.codecs import DTYPES
+from embexplore.codecs import CODECS
 from embexplore.errors import EmbexploreError, FileError, OptionError
 from embexplore.feedback import Listener, listening
 from embexplore.loading.sources.request import Request
-from embexplore.space import Space
+from embexplore.spaces.base import BaseSpace
 from embexplore.writing import keyed, lines, tensors
 from embexplore.writing.entries import Entries, Format
 
@@ -34,7 +34,9 @@ _FORMATS = _PLAIN | {f"{ending}.gz": lines.gzipped(plain) for ending, plain in _
 _TRIAL_ROWS = 200  # More than a reader looks at to work out a layout.
 
 
-def save(space: Space, path: PathLike, *, dtype: DTypeLike = "float32", force: bool = False) -> list[Path]:
+def save(
+    space: BaseSpace, path: PathLike, *, dtype: DTypeLike = "float32", force: bool = False
+) -> list[Path]:
     """Write every key and its vector, in the format that the name's ending asks for. Returns the files."""
     dtype = _dtype_name(dtype)
     target = check_target(path, dtype=dtype, force=force)
@@ -78,7 +80,7 @@ def _dtype_name(dtype: DTypeLike) -> str:
     if isinstance(dtype, type | np.dtype):
         with suppress(TypeError):
             dtype = np.dtype(dtype).name
-    return one_of("dtype", dtype, DTYPES)
+    return one_of("dtype", dtype, CODECS)
 
 
 def _format_of(path: Path) -> Format:
@@ -96,11 +98,11 @@ def _paths(form: Format, target: Path, entries: Entries | None) -> list[Path]:
     return [target, companion] if companion else [target]
 
 
-def _suits(form: Format, space: Space, dtype: str) -> bool:
+def _suits(form: Format, space: BaseSpace, dtype: str) -> bool:
     return dtype in form.dtypes and _problem(form, space, dtype) is None
 
 
-def _problem(form: Format, space: Space, dtype: str) -> str | None:
+def _problem(form: Format, space: BaseSpace, dtype: str) -> str | None:
     """What the format cannot hold, if anything."""
     entries = Entries.of(space, dtype, copy_aliases=form.copies_aliases)
     if form.unfit:

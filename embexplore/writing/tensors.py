@@ -10,7 +10,7 @@ import orjson
 from embexplore._support.arrays import Ids
 from embexplore._support.parallel import spans
 from embexplore._support.text import byte_size, quote
-from embexplore.codecs import DTYPES
+from embexplore.codecs import CODECS
 from embexplore.loading import limits
 from embexplore.writing.entries import Entries, Format
 from embexplore.writing.lines import NOT_UTF8
@@ -102,5 +102,5 @@ def _too_long_a_header(entries: Entries) -> str | None:
 
 
 # NumPy takes zero characters at the end of a string for padding.
-NPZ = Format("NumPy .npz", _write_npz, DTYPES, r"\x00\Z", _too_much_padding, copies_aliases=False)
-SAFETENSORS = Format("safetensors", _write_safetensors, DTYPES, NOT_UTF8, _too_long_a_header)
+NPZ = Format("NumPy .npz", _write_npz, tuple(CODECS), r"\x00\Z", _too_much_padding, copies_aliases=False)
+SAFETENSORS = Format("safetensors", _write_safetensors, tuple(CODECS), NOT_UTF8, _too_long_a_header)

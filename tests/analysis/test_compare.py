@@ -8,6 +8,7 @@ from scipy.spatial import distance
 
 import embexplore as ee
 from embexplore.queries.pairing import pair_up
+from embexplore.spaces.base import BaseSpace
 from embexplore.vectors.model import Model
 from embexplore.vectors.vocabulary import Vocabulary
 
@@ -94,7 +95,7 @@ def test_against_searches_only_shared_rows(space, caplog):
     expected = brute_force(rows, point, "euclidean", [100, 150, 199])[0][:10]
     assert result.reduced.euclidean.words == [other.words[row] for row in expected]
     assert ee.compare(space, other, 300).original.cosine.words == space.near("w300", among=other.words).words
-    with pytest.raises(ee.QueryError, match="No projection"):
+    with pytest.raises(ee.QueryError, match="No map"):
         ee.compare(space, other, np.ones(24))
     with pytest.raises(ee.UnknownWordError, match=r"'w3' is in .* but not in"):
         ee.compare(space, other, "w3")
@@ -103,12 +104,12 @@ def test_against_searches_only_shared_rows(space, caplog):
 def test_alignment_uses_every_key_and_each_row_once():
     def model(names, aliases):
         matrix = np.arange(len(names) * 2, dtype=np.float32).reshape(-1, 2)
-        return ee.Space.from_model(Model(Vocabulary.of(names, aliases), matrix, "test", "test"))
+        return ee.Space(BaseSpace.of(Model(Vocabulary.of(names, aliases), matrix, "test", "test")))
 
     first = model(["Cat", "kitten", "dog", "fish"], {"cat": 0})
     second = model(["puppy", "cat", "kitten"], {"dog": 0, "fish": 2})
     pairing = pair_up(first, second)
-    assert pairing.before.words == pairing.after.words == ["cat", "kitten", "dog"]
+    assert list(pairing.before.vocabulary) == pairing.after.words == ["cat", "kitten", "dog"]
     np.testing.assert_array_equal(pairing.after.vectors, second.vectors[[1, 2, 0]])
     # In the second model "fish" is the row of "kitten", which is paired already.
     for one, other in [(first, second), (second, first)]:

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import embexplore as ee
 from embexplore.queries.expression import parse_expression
+from embexplore.spaces.base import BaseSpace
 from embexplore.vectors.model import Model
 from embexplore.vectors.vocabulary import Vocabulary
 
@@ -17,7 +18,7 @@ def space():
     matrix = np.random.default_rng(0).standard_normal((len(WORDS), 4)).astype(np.float32)
     vocabulary = Vocabulary.of(WORDS, {"KING": 0, "monarch": 0})
     subwords = lambda word: matrix[0] * 2 if word == "kingly" else None  # noqa: E731
-    return ee.Space.from_model(Model(vocabulary, matrix, "test", "test", subwords=subwords))
+    return ee.Space(BaseSpace.of(Model(vocabulary, matrix, "test", "test", subwords=subwords)))
 
 
 @given(st.lists(st.text(st.characters()), unique=True, min_size=1))

@@ -48,7 +48,7 @@ def test_wide_vectors_fit_too():
 
 
 def test_each_axis_has_its_largest_entry_positive(space):
-    axes = space.reduce(24).reduction.projection.axes
+    axes = space.reduce(24).rows.projection.axes
     assert (axes.max(axis=0) > -axes.min(axis=0)).all()
 
 
@@ -145,7 +145,7 @@ def test_without_a_projection_terms_are_summed_in_place_and_vectors_refused():
     point = flat.vectors[1].astype(np.float64) + flat.vectors[2]
     expected = brute_force(flat.vectors, point, "euclidean", [1, 2])[0][:3]
     assert flat.near("w1 + w2", 3, metric="euclidean").ids == expected.tolist()
-    with pytest.raises(ee.QueryError, match="No projection"):
+    with pytest.raises(ee.QueryError, match=r"TSNE has no map.*svd"):
         flat.near(MATRIX[0])
 
 

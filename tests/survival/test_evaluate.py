@@ -14,7 +14,8 @@ from scipy.stats import spearmanr
 
 import embexplore as ee
 from embexplore.cli.evaluate import command
-from embexplore.survival.evaluate import answers, evaluate
+from embexplore.search import analogies as answers
+from embexplore.survival.evaluate import evaluate
 from embexplore.survival.evaluate.benchmarks import read_benchmarks
 
 METRICS = ("cosine", "euclidean")

@@ -27,7 +27,7 @@ def test_keep_finds_about_the_fewest_dimensions_that_really_keep_it(space):
 
 def test_figures_are_measured_after_rounding_on_words_that_the_search_did_not_use(space):
     advice = ee.shrink(space, keep=0.7, sample=100, seed=4)
-    unused = Sampler(space, 4, 10).words(200)[100:]
+    unused = Sampler(space, 4, 10).sample(200).queries.ids[100:]
     assert advice.options[0].recipe.dtype == "int8"
     for option in advice.options:
         dims, method, dtype = option.recipe

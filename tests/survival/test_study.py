@@ -8,10 +8,11 @@ from sklearn.decomposition import PCA
 from sklearn.manifold import trustworthiness
 
 import embexplore as ee
+from embexplore.queries.sets import WordQueries
 from embexplore.survival.plan import ladder
 from embexplore.survival.sampling import Sampler
 from embexplore.survival.statistics import Contest, spearman, t_factor
-from embexplore.survival.sweep import Sweep
+from embexplore.survival.sweep import NestedSweep
 
 METRICS = ("cosine", "euclidean")
 MATRIX = wordlike_matrix(count=300)
@@ -55,7 +56,7 @@ def test_every_default_row_keeps_what_brute_force_keeps(space):
 
 def test_random_is_judged_over_five_seeds_with_fresh_words(space):
     (row,) = ee.study(space, dims=8, method="random", sample=100, seed=2).results
-    drawn = Sampler(space, 2, 10).words(100)
+    drawn = Sampler(space, 2, 10).sample(100).queries.ids
     gaps = []
     for part in range(5):
         after = space.reduce(8, "random", seed=2 + part).vectors
@@ -255,7 +256,7 @@ def test_examples_are_the_extremes_and_say_how_rare(space, small, by):
 
 @pytest.mark.parametrize("method", ["svd", "random", "truncate"])
 @pytest.mark.parametrize("shape", ["plain", "twins", "zeros", "far", "uneven", "huge", "tiny", "padded"])
-def test_widths_that_share_their_products_give_the_lists_of_brute_force(shape, method):
+def test_widths_that_share_a_pass_give_the_lists_of_brute_force(shape, method):
     matrix = hard_matrix(shape, 2500, 90, seed=5)
     if shape == "padded":
         matrix[::7, :60] = 0
@@ -264,10 +265,8 @@ def test_widths_that_share_their_products_give_the_lists_of_brute_force(shape, m
         space.reduce(dims, method, rescale=rescale)
         for dims, rescale in [(9, None), (64, None), (64, "original"), (75, None)]
     ]
-    sweep = Sweep(space.rows, [one.reduction.projection for one in spaces])
-    if method == "svd":
-        sweep, spaces = sweep.with_source(space.reduce(90).reduction.projection), [*spaces, space]
-    for found, one in zip(sweep.all_neighbors(queries, 5), spaces, strict=True):
+    ((_, lists_by_space),) = NestedSweep(spaces).neighbors(WordQueries(space, queries), 5)
+    for found, one in zip(lists_by_space, spaces, strict=True):
         for lists, metric in zip(found, METRICS, strict=True):
             np.testing.assert_array_equal(lists, neighbor_lists(one.vectors, metric, 5, queries))
 

@@ -32,7 +32,7 @@ from embexplore.vectors.store import Store
 from embexplore.vectors.vocabulary import Vocabulary
 
 # Raise this when a reader would give another result for the same file, or a kept array changes meaning.
-VERSION = 1
+VERSION = 2
 RECORD = "entry.json"
 PARTIAL = ".partial"
 ENTRY_NAME = r"[0-9a-f]{16}-[0-9a-f]{12}"
@@ -83,7 +83,8 @@ def identity(request: Request) -> list[Any]:
     """What entries must share with a request to answer it, apart from their limit."""
     hub = request.location.startswith(HUB_PREFIX)
     location = request.location if hub else str(Path(request.location).absolute())
-    return [location, request.labels and str(Path(request.labels).absolute()), request.encoding, VERSION]
+    labels = request.labels and str(Path(request.labels).absolute())
+    return [*request._replace(location=location, labels=labels, name="", limit=None), VERSION]
 
 
 def key(request: Request) -> str:
@@ -118,7 +119,7 @@ def map_entry(folder: Path, name: str) -> Model:
             file.seek(ngrams["offset"])
             subwords = Ngrams(_map_rest(file, "<f4", ngrams["shape"]), *ngrams["lengths"])
     _touch(folder)
-    store = _EntryStore(folder, room=max(_LEAST_ROOM_FOR_DERIVED, matrix.nbytes // 2))
+    store = _EntryStore(folder, room=max(_LEAST_ROOM_FOR_DERIVED, 2 * matrix.nbytes))
     return Model(vocabulary, matrix, name, record["format"], store, subwords, tuple(record["notes"]))
 
 
@@ -146,8 +147,14 @@ class _EntryStore(Store):
     def __reduce__(self) -> tuple[type[Store], tuple[Path, int]]:
         return type(self), (self.folder, self._room)  # Through __init__, so that a copy counts as in use.
 
+    def has(self, name: str) -> bool:
+        return self._path(name).exists()
+
+    def _path(self, name: str) -> Path:
+        return self.folder / f"derived.{name}.npy"
+
     def array(self, name: str, compute: Callable[[], NDArray[Any]]) -> NDArray[Any]:
-        path = self.folder / f"derived.{name}.npy"
+        path = self._path(name)
         with suppress(OSError, ValueError):
             array = map_array(path)
             _touch(path)

@@ -6,7 +6,7 @@ from itertools import product
 from embexplore._support.text import listing
 from embexplore.feedback import notice, progress
 from embexplore.queries.pairing import Pairing, pair_up
-from embexplore.space import Space
+from embexplore.spaces.base import BaseSpace
 from embexplore.survival.evaluate.benchmarks import Benchmark, Paths, WordPairs, read_benchmarks
 from embexplore.survival.evaluate.matching import find_words
 from embexplore.survival.evaluate.scores import Evaluation
@@ -15,7 +15,11 @@ from embexplore.vectors.metrics import RIVALS
 
 
 def evaluate(
-    space: Space, reduced: Space | Pairing | None = None, *, pairs: Paths = None, analogies: Paths = None
+    space: BaseSpace,
+    reduced: BaseSpace | Pairing | None = None,
+    *,
+    pairs: Paths = None,
+    analogies: Paths = None,
 ) -> Evaluation:
     """Score `space`, and `reduced` too, under cosine and Euclidean distance.
 
@@ -25,7 +29,9 @@ def evaluate(
     return evaluate_on(read_benchmarks(pairs, analogies), space, reduced)
 
 
-def evaluate_on(benchmarks: Sequence[Benchmark], space: Space, reduced: Space | Pairing | None) -> Evaluation:
+def evaluate_on(
+    benchmarks: Sequence[Benchmark], space: BaseSpace, reduced: BaseSpace | Pairing | None
+) -> Evaluation:
     pairing = pair_up(space, space if reduced is None else reduced)
     spaces = {"original": pairing.before} | ({} if reduced is None else {"reduced": pairing.after})
     found = find_words(pairing, (word for one in benchmarks for item in one.items for word in item))

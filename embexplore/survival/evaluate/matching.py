@@ -11,7 +11,7 @@ from embexplore.feedback import notice
 from embexplore.queries.lookup import match
 from embexplore.queries.pairing import Pairing
 from embexplore.queries.query import Term, term_vectors
-from embexplore.space import Space
+from embexplore.spaces.base import BaseSpace
 from embexplore.vectors.vocabulary import fold
 
 
@@ -44,7 +44,7 @@ def find_words(pairing: Pairing, words: Iterable[str]) -> dict[str, Found]:
     return _with_directions(spaces, found) if found else {}
 
 
-def _with_directions(spaces: Sequence[Space], found: dict[str, Found]) -> dict[str, Found]:
+def _with_directions(spaces: Sequence[BaseSpace], found: dict[str, Found]) -> dict[str, Found]:
     terms = [one.term() for one in found.values()]
     usable = np.all([term_vectors(space, terms).any(axis=1) for space in spaces], axis=0)
     if zeros := list(compress(found, ~usable)):

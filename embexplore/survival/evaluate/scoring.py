@@ -13,7 +13,7 @@ from embexplore.feedback import progress
 from embexplore.queries.query import Query, points_of, term_vectors
 from embexplore.search.analogies import Questions, answered
 from embexplore.search.hits import NO_ROW
-from embexplore.space import Space
+from embexplore.spaces.base import BaseSpace
 from embexplore.survival.evaluate.benchmarks import Analogies, Benchmark, WordPairs
 from embexplore.survival.evaluate.matching import Found
 from embexplore.survival.evaluate.scores import MATCHING, Score, Section
@@ -41,7 +41,7 @@ class Scorer(ABC):
         words = dict.fromkeys(word for item in benchmark.items for word in item)
         self._missing = tuple(word for word in words if word not in found)
 
-    def score(self, role: str, space: Space, metric: Metric) -> Score:
+    def score(self, role: str, space: BaseSpace, metric: Metric) -> Score:
         batches = spans(len(self.items), max(1, _VALUES_AT_ONCE // space.rows.source_dims))
         with progress("Evaluating", len(batches)) as advance:
             outcomes = np.empty(len(self.items))
@@ -71,14 +71,14 @@ class Scorer(ABC):
         return ()
 
     @abstractmethod
-    def _outcomes(self, space: Space, metric: Metric, items: list[list[Found]]) -> Float64 | Mask:
+    def _outcomes(self, space: BaseSpace, metric: Metric, items: list[list[Found]]) -> Float64 | Mask:
         """One value for each item."""
 
     @abstractmethod
     def _summary(self, outcomes: Float64, chosen: Mask) -> float | None: ...
 
     @abstractmethod
-    def _protocol(self, space: Space) -> str: ...
+    def _protocol(self, space: BaseSpace) -> str: ...
 
 
 class PairScorer(Scorer):
@@ -88,7 +88,7 @@ class PairScorer(Scorer):
         super().__init__(benchmark, found)
         self._ratings = np.array(benchmark.ratings)[self.covered]
 
-    def _outcomes(self, space: Space, metric: Metric, items: list[list[Found]]) -> Float64:
+    def _outcomes(self, space: BaseSpace, metric: Metric, items: list[list[Found]]) -> Float64:
         left, right = (term_vectors(space, [item[side].term() for item in items]) for side in (0, 1))
         # A vector's cosine with itself is 1 only to within rounding, and such pairs must tie.
         return np.where((left == right).all(axis=1), np.finfo(float).max, metric.keys(left, right))
@@ -98,7 +98,7 @@ class PairScorer(Scorer):
         vary = all(len(np.unique(column)) > 1 for column in columns)
         return spearman(*columns) if vary and chosen.sum() >= _FEWEST_PAIRS else None
 
-    def _protocol(self, space: Space) -> str:
+    def _protocol(self, space: BaseSpace) -> str:
         return f"Spearman's correlation of closeness with the ratings{MATCHING}"
 
 
@@ -114,7 +114,7 @@ class AnalogyScorer(Scorer):
         """A word that is built from subwords can ask, but it has no row to be found as the answer."""
         return super()._covers(item, found) and bool(found[item[-1]].rows)
 
-    def _outcomes(self, space: Space, metric: Metric, items: list[list[Found]]) -> Mask:
+    def _outcomes(self, space: BaseSpace, metric: Metric, items: list[list[Found]]) -> Mask:
         queries = [Query("", tuple(map(Found.term, item, _SIGNS))) for item in items]
         places: dict[Found, int] = {}
         terms = np.array([[places.setdefault(word, len(places)) for word in item[:3]] for item in items])
@@ -130,7 +130,7 @@ class AnalogyScorer(Scorer):
     def _summary(self, outcomes: Float64, chosen: Mask) -> float | None:
         return float(outcomes[chosen].mean()) if chosen.any() else None
 
-    def _protocol(self, space: Space) -> str:
+    def _protocol(self, space: BaseSpace) -> str:
         searched = f"all {counted(len(space), 'word')} but a, b and c"
         return f"share of questions where, of {searched}, d is the nearest to b − a + c{MATCHING}"
 
