@@ -6,7 +6,7 @@ import numpy as np
 
 from embexplore._support.arrays import Float32, Float64, Ids
 from embexplore._support.parallel import in_parallel
-from embexplore.survival.statistics import spearman
+from embexplore._support.ranks import spearman
 from embexplore.survival.sweep import Sweep
 from embexplore.vectors.metrics import COSINE, EUCLIDEAN, degrees_of, lengths_of
 

@@ -8,10 +8,11 @@ from sklearn.decomposition import PCA
 from sklearn.manifold import trustworthiness
 
 import embexplore as ee
+from embexplore._support.ranks import spearman
 from embexplore.queries.sets import WordQueries
 from embexplore.survival.plan import ladder
 from embexplore.survival.sampling import Sampler
-from embexplore.survival.statistics import Contest, spearman, t_factor
+from embexplore.survival.statistics import Contest, t_factor
 from embexplore.survival.sweep import NestedSweep
 
 METRICS = ("cosine", "euclidean")

@@ -8,6 +8,7 @@ import numpy as np
 
 from embexplore._support.arrays import Float64, Ids, Mask
 from embexplore._support.parallel import spans
+from embexplore._support.ranks import spearman
 from embexplore._support.text import counted
 from embexplore.feedback import progress
 from embexplore.queries.query import Query, points_of, term_vectors
@@ -17,7 +18,6 @@ from embexplore.spaces.base import BaseSpace
 from embexplore.survival.evaluate.benchmarks import Analogies, Benchmark, WordPairs
 from embexplore.survival.evaluate.matching import Found
 from embexplore.survival.evaluate.scores import MATCHING, Score, Section
-from embexplore.survival.statistics import spearman
 from embexplore.vectors.metrics import Metric
 
 _VALUES_AT_ONCE = 2**23
