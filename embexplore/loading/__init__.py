@@ -24,10 +24,14 @@ def load_model(
     labels: str | os.PathLike[str] | None = None,
     limit: int | None = None,
     encoding: str | None = None,
+    word_column: str | None = None,
+    vector_column: str | None = None,
 ) -> Model:
     """Open a file, folder, archive member, pipe, model name or gensim object; by default, the sample.
 
     `labels` names a file with one word for each row of a bare matrix. `limit` keeps the first words.
+    In a table, `word_column` and `vector_column` choose a column by its heading, or by its number from 1.
+    `vector_column` may also be a range, such as ``"d0:d299"``.
     """
     if limit is not None:
         limit = whole_number("limit", limit, 1)
@@ -38,7 +42,8 @@ def load_model(
 
     location, name = _locate(source)
     label_file = None if labels is None else str(user_path(labels, "--labels"))
-    request = Request(location, name, label_file, limit, codec_name(encoding))
+    columns = [None if column is None else str(column) for column in (word_column, vector_column)]
+    request = Request(location, name, label_file, limit, codec_name(encoding), *columns)
     piped = is_pipe(location) or (label_file is not None and is_pipe(label_file))
     if not piped and (model := cache.open_entry(request)):
         return model

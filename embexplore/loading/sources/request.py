@@ -18,6 +18,8 @@ class Request(NamedTuple):
     labels: str | None = None
     limit: int | None = None
     encoding: str = "utf-8"
+    word_column: str | None = None  # of the labels if there are any, and otherwise of the model
+    vector_column: str | None = None
 
 
 def codec_name(encoding: str | None) -> str:

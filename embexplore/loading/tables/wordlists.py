@@ -20,14 +20,14 @@ _NAME_THE_COLUMN = "Keep one column, or put the heading 'word' above the right o
 _QUOTED = re.compile(r'"((?:[^"]|"")+)"')
 
 
-def read_word_list(path: str | os.PathLike[str]) -> list[str]:
+def read_word_list(path: str | os.PathLike[str], *, word_column: str | None = None) -> list[str]:
     """The entries of a typed UTF-8 list, in order and with repeats. ``-`` is standard input.
 
     Blank lines, spaces around an entry, and a spreadsheet's quotes and empty columns are dropped.
     A table gives the column that is headed ``word``, or the like.
     """
     file = user_path(path, "A word list")
-    with Reading(Request(str(file), file.name)) as reading:
+    with Reading(Request(str(file), file.name, word_column=word_column)) as reading:
         source = reading.open(file, watch=False)
         lines = re.split(r"\r\n?|\n", _list_text(source))
     lines = _without_empty_columns([entry for line in lines if (entry := line.strip())])
@@ -49,6 +49,17 @@ def given_labels(matrix: Source, count: int) -> list[str] | None:
         return None
     reading.used_labels = True
     return read_labels(reading.open(Path(reading.request.labels)), count, typed=True)
+
+
+def words_for_rows(matrix: Source, count: int) -> list[str]:
+    """The words of a matrix that has none of its own: those of ``--labels``, or else the rows' numbers."""
+    if labels := given_labels(matrix, count):
+        return labels
+    matrix.reading.note(
+        "It has no words, so its rows are named by number, from 0. Give their words with --labels FILE.",
+        warn=True,
+    )
+    return list(map(str, range(count)))
 
 
 def missing_labels(matrix: Source, count: int) -> FileError:

@@ -49,7 +49,9 @@ class Analogies:
 Benchmark: TypeAlias = WordPairs | Analogies
 
 
-def read_benchmarks(pairs: Paths = None, analogies: Paths = None) -> list[Benchmark]:
+def read_benchmarks(
+    pairs: Paths = None, analogies: Paths = None, *, rating_column: str | None = None
+) -> list[Benchmark]:
     """The given files or, if there are none, the three standard English benchmarks."""
     files: list[tuple[Callable[[Path, str], Benchmark], Path]] = []
     files += [(read_pairs, path) for path in _each(pairs, "pairs")]

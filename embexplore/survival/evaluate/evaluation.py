@@ -20,13 +20,15 @@ def evaluate(
     *,
     pairs: Paths = None,
     analogies: Paths = None,
+    rating_column: str | None = None,
 ) -> Evaluation:
     """Score `space`, and `reduced` too, under cosine and Euclidean distance.
 
     `pairs` names one or more files of two words and a rating, and `analogies` files of four words a line.
     Without either, the benchmarks are WordSim-353, SimLex-999 and the Google analogies.
+    `rating_column` chooses the column of ratings in `pairs`, by its heading or by its number from 1.
     """
-    return evaluate_on(read_benchmarks(pairs, analogies), space, reduced)
+    return evaluate_on(read_benchmarks(pairs, analogies, rating_column=rating_column), space, reduced)
 
 
 def evaluate_on(
