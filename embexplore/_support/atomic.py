@@ -2,47 +2,77 @@
 
 import os
 import stat
+import sys
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
+from embexplore._support.ledger import NO_INPUTS, Inputs, Output, claim, note_written
 from embexplore._support.paths import user_path
+from embexplore._support.signals import signals_postponed, unwinding_on_signals
 from embexplore._support.text import visible
 from embexplore.errors import FileError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
+_DRAFTS = ".embexplore-" + "[0-9a-f]" * 16 + ".part"
+_GRACE_SECONDS = 10  # A live draft is unlocked for a moment, just after it is made.
 
-def writable_path(path: PathLike, *, force: bool) -> Path:
-    """The path with ``~`` expanded, once a file has been made beside it. Call it before long work."""
-    target = user_path(path, "The output")
-    with _blamed(target), ExitStack() as cleanup:
-        _Draft(target, force, cleanup)
-    return target
+
+def writable_path(path: PathLike, *, force: bool, role: str = "", inputs: Inputs = NO_INPUTS) -> Path:
+    """The path with ``~`` expanded, once a file has been made beside it. Call it before long work.
+
+    `role` tells one output of a command from another, as in "the figure". `inputs` are the files of the
+    model that it is made from.
+    """
+    return writable_paths([path], force=force, role=role, inputs=inputs)[0]
+
+
+def writable_paths(
+    paths: Sequence[PathLike], *, force: bool, role: str = "", inputs: Inputs = NO_INPUTS
+) -> list[Path]:
+    """`writable_path` for a file and its companions."""
+    output = _claimed(paths, role, inputs)
+    for target in output.paths:
+        with unwinding_on_signals(), _blamed(target), ExitStack() as cleanup:
+            _Draft(target, force, cleanup)
+    return list(output.paths)
 
 
 @contextmanager
-def atomic_file(path: PathLike, *, force: bool) -> Iterator[BinaryIO]:
+def atomic_file(
+    path: PathLike, *, force: bool, role: str = "", inputs: Inputs = NO_INPUTS
+) -> Iterator[BinaryIO]:
     """A seekable file that takes the name `path` only if the block ends well."""
-    with atomic_files([path], force=force) as (file,):
+    with atomic_files([path], force=force, role=role, inputs=inputs) as (file,):
         yield file
 
 
 @contextmanager
-def atomic_files(paths: Sequence[PathLike], *, force: bool) -> Iterator[list[BinaryIO]]:
+def atomic_files(
+    paths: Sequence[PathLike], *, force: bool, role: str = "", inputs: Inputs = NO_INPUTS
+) -> Iterator[list[BinaryIO]]:
     """Files that belong together. The first appears last, and if one fails the others are put back."""
-    targets = [user_path(path, "The output") for path in paths]
-    with _blamed(targets[0]), ExitStack() as cleanup:
-        drafts = [_Draft(target, force, cleanup) for target in targets]
+    output = _claimed(paths, role, inputs)
+    with unwinding_on_signals(), _blamed(output.paths[0]), ExitStack() as cleanup:
+        drafts = [_Draft(target, force, cleanup) for target in output.paths]
         yield [draft.file for draft in drafts]
         for draft in drafts:
             draft.finish()
-        with ExitStack() as undo:
+        with signals_postponed(), ExitStack() as undo:
             for draft in drafts[1:]:
                 draft.publish_undoably(undo)
             drafts[0].publish()
             undo.pop_all()
+    note_written(output)
+
+
+def _claimed(paths: Sequence[PathLike], role: str, inputs: Inputs) -> Output:
+    output = Output([user_path(path, "The output") for path in paths], role, inputs)
+    claim(output)
+    return output
 
 
 class _Draft:
@@ -53,11 +83,14 @@ class _Draft:
         self._force = force
         self._target = Path(os.path.realpath(path))  # A link stays a link.
         mode = self._mode_to_keep()
+        _remove_abandoned_drafts(self._target.parent)
         self._draft = self._target.with_name(f".embexplore-{os.urandom(8).hex()}.part")
         self._backup = self._draft.with_suffix(".old")
         for leftover in (self._draft, self._backup):
             cleanup.callback(_quietly_remove, leftover)
         self.file: BinaryIO = cleanup.enter_context(self._draft.open("xb"))
+        with suppress(OSError):  # Some file systems have no locks, and there nothing counts as abandoned.
+            _lock(self._draft, cleanup)
         if mode is not None:
             with suppress(OSError):  # Some file systems have no permissions.
                 self._draft.chmod(mode)
@@ -125,3 +158,22 @@ def _blamed(path: Path) -> Iterator[None]:
 def _quietly_remove(path: Path) -> None:
     with suppress(OSError):
         path.unlink()
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """What a process left when it was killed outright. The system freed its locks when it died."""
+    with suppress(OSError):
+        for draft in folder.glob(_DRAFTS):
+            with suppress(OSError):
+                if draft.is_file() and time.time() - draft.stat().st_mtime > _GRACE_SECONDS:
+                    with ExitStack() as unlock:
+                        _lock(draft, unlock)
+                        draft.unlink()
+
+
+def _lock(draft: Path, unlock: ExitStack) -> None:
+    """OSError if it is locked already. Windows needs no lock, since it never removes an open file."""
+    if sys.platform != "win32":
+        import fcntl
+
+        fcntl.flock(unlock.enter_context(draft.open("r+b")), fcntl.LOCK_EX | fcntl.LOCK_NB)

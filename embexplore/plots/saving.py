@@ -14,6 +14,8 @@ from embexplore._support.text import listing, quote
 from embexplore.errors import OptionError
 from embexplore.plots.style import styled
 
+_ROLE = "the figure"
+
 # Without a date. The PNG level is a third quicker than the usual one, for a tenth more bytes.
 _FORMATS: dict[str, dict[str, Any]] = {
     "png": {"pil_kwargs": {"compress_level": 3}},
@@ -25,7 +27,7 @@ _FORMATS: dict[str, dict[str, Any]] = {
 def check_figure_path(path: str | PathLike[str]) -> None:
     """Call it before long work, so that a bad name or place fails at once."""
     _format_of(path)
-    writable_path(path, force=True)
+    writable_path(path, force=True, role=_ROLE)
 
 
 def _format_of(path: str | PathLike[str]) -> str:
@@ -53,5 +55,5 @@ def save_figure(figure: Figure, path: str | PathLike[str]) -> None:
             option="figure",
         )
     content = figure_bytes(figure, _format_of(path))
-    with atomic_file(path, force=True) as file:
+    with atomic_file(path, force=True, role=_ROLE) as file:
         file.write(content)

@@ -10,7 +10,6 @@ import math
 import mmap
 import os
 import re
-import sys
 import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -23,6 +22,7 @@ from weakref import WeakSet
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from embexplore._support.paths import cache_folder as cache_folder
 from embexplore._support.text import quote, visible
 from embexplore.errors import FileError, OptionError
 from embexplore.feedback import notice
@@ -54,16 +54,6 @@ class Entry:
     last_used: datetime
     kind: str  # "converted" or "download"
     path: Path
-
-
-def cache_folder() -> Path:
-    """``EMBEXPLORE_CACHE``, or else the system's usual place. It may not exist yet."""
-    usual = {
-        "win32": os.environ.get("LOCALAPPDATA") or "~/AppData/Local",
-        "darwin": "~/Library/Caches",
-    }.get(sys.platform, os.environ.get("XDG_CACHE_HOME") or "~/.cache")
-    folder = os.environ.get("EMBEXPLORE_CACHE") or Path(usual, "embexplore")
-    return Path(os.path.expanduser(folder)).absolute()  # noqa: PTH111 (Path's own raises without a home)
 
 
 def entries_folder() -> Path:
