@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 
@@ -18,6 +19,9 @@ from embexplore.loading.sources.folders import (
 )
 from embexplore.loading.sources.request import HUB_PREFIX, STANDARD_INPUT
 from embexplore.loading.sources.source import Reading, Source, some
+
+# How PyTorch began its files before they became zips. They are pickles, but not of word vectors.
+_OLD_PYTORCH = b"\x80\x02\x8a\x0a" + (0x1950A86A20F9469CFC6C).to_bytes(10, "little")
 
 
 def open_vectors(reading: Reading) -> list[Source]:
@@ -40,9 +44,11 @@ def _open_location(reading: Reading) -> tuple[Source, str]:
     """A file, and the rest of the path if that leads on into it."""
     location = reading.request.location
     if location.startswith(HUB_PREFIX):
-        from embexplore.loading.sources.hub import open_repository
+        from embexplore.loading.sources.hub import Repository
 
-        return open_repository(reading, location), ""
+        repository = Repository(reading, location, formats.MAIN_FILES)
+        name, rest = repository.split_path()
+        return _choose(repository, name, preview=repository.preview), rest
     path = Path(location)
     if location != STANDARD_INPUT and os.path.isdir(path):  # noqa: PTH112 (never raises)
         return _choose(DiskFolder(reading, path), ""), ""
@@ -58,8 +64,14 @@ def _as_archive(source: Source) -> Listable | None:
     return None
 
 
-def _choose(folder: Listable, member: str) -> Source:
-    """The file called `member`, or else the only vector file under that name."""
+def _choose(
+    folder: Listable, member: str, *, preview: Callable[[str], Source | None] | None = None
+) -> Source:
+    """The file called `member`, or else the only vector file under that name.
+
+    `preview` opens a file only to peek at it, where that is cheaper than opening it: on the hub.
+    """
+    preview = preview or folder.open
     if member and (source := folder.open(member)):
         return source
     everything = list(islice(folder.names(), limits.MOST_FILES + 1))
@@ -74,7 +86,7 @@ def _choose(folder: Listable, member: str) -> Source:
     if member and not names:
         raise FileError(f"{folder.name} has no {visible(member)}. It holds {some(everything)}.")
     found = [prefix + name for name in formats.MAIN_FILES if prefix + name in names][:1]
-    found = found or formats.without_companions([name for name in names if _holds_vectors(folder, name)])
+    found = found or formats.without_companions([name for name in names if _holds_vectors(preview(name))])
     if len(found) > 1:
         raise FileError(
             f"{folder.name} holds {counted(len(found), 'vector file')}: {some(found)}. "
@@ -96,16 +108,17 @@ def _advice(names: list[str]) -> str:
     if "xl/workbook.xml" in names:
         return "It is an Excel workbook: save it as CSV."
     if any(name.endswith(("/data.pkl", "pytorch_model.bin")) for name in names):
-        return "It holds a PyTorch checkpoint: save the weights as safetensors or .npy."
-    return f"It holds {some(names)}. Name a file of word vectors."
+        return f"It holds {some(names)}. Save the PyTorch checkpoint's weights as safetensors or .npy."
+    return f"It holds {some(names)}. Name a file of word vectors, or an archive that has one."
 
 
-def _holds_vectors(folder: Listable, name: str) -> bool:
-    source = folder.open(name)
+def _holds_vectors(source: Source | None) -> bool:
     if source is None:
         return False
     try:
         with source.blamed():
+            if source.peek(len(_OLD_PYTORCH)) == _OLD_PYTORCH:
+                return False
             return formats.reader_for(source.decompressed()) is not None
     finally:
         source.release()

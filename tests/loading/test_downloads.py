@@ -88,7 +88,6 @@ def test_gensims_copy_is_used_and_its_script_is_not(server, put):
     [
         ({PATH: PACKED[:-1] + b"x"}, "checksum"),
         ({PATH: PACKED * 2}, "checksum"),
-        ({PATH: PACKED[:20]}, "incomplete"),
         ({}, "Not Found"),
     ],
 )
@@ -98,32 +97,3 @@ def test_a_bad_download_leaves_nothing(server, cache_path, files, mention):
     assert [path for path in cache_path.rglob("*") if path.is_file() and path.suffix != ".lock"] == []
     server.files = {PATH: PACKED}
     assert_model(load_model(NAME))
-
-
-def test_the_hub_gives_only_the_files_that_are_needed(server, tmp_path):
-    index = {"weight_map": {"wte.weight": "1.safetensors", "head.weight": "2.safetensors"}}
-    needed = {
-        "model.safetensors.index.json": json.dumps(index).encode(),
-        "1.safetensors": tensors({"wte.weight": MATRIX}),
-        "vocab.txt": "\n".join(WORDS).encode(),
-    }
-    files = {**needed, "2.safetensors": b"unused", "v.txt.gz": PACKED}
-    server.files = {f"/zoo/animals/resolve/main/{name}": body for name, body in files.items()}
-    script = """
-from embexplore.errors import FileError
-from embexplore.loading import load_model
-for name in ("hf:zoo/animals", "hf:zoo/animals", "hf:zoo/animals/v.txt.gz"):
-    print(load_model(name).vocabulary[3], load_model(name).matrix[3, 0])
-try:
-    load_model("hf:zoo/plants")
-except FileError as error:
-    print(error)
-"""
-    # The client reads its settings when it is imported, hence another process.
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
-    environment |= {"HF_ENDPOINT": server.url, "HF_HOME": str(tmp_path), "HF_HUB_DISABLE_TELEMETRY": "1"}
-    lines = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True).splitlines()
-    assert lines[:3] == ["yak 2.5"] * 3
-    assert "hf:zoo/plants has no safetensors weights" in lines[3]
-    fetched = [path.rpartition("/")[2] for path in server.fetched if "/resolve/" in path]
-    assert fetched == [*needed, "v.txt.gz"]

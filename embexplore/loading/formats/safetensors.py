@@ -10,13 +10,20 @@ from numpy.typing import NDArray
 
 from embexplore._support.text import counted, quote, visible
 from embexplore.loading.contents import Contents, check_matrix, paired, row_spans, scaled
+from embexplore.loading.formats.tokenizers import USUAL_PADDING, tokens_beside
 from embexplore.loading.sources.source import Source, some
-from embexplore.loading.tables.wordlists import given_labels, read_labels, read_lines
+from embexplore.loading.tables.wordlists import given_labels
 
 INDEX = "model.safetensors.index.json"
-MAIN_FILES = ("model.safetensors", INDEX, "embeddings.safetensors", "0_StaticEmbedding/model.safetensors")
+MAIN_FILES = (
+    "model.safetensors",
+    INDEX,
+    "embeddings.safetensors",
+    "0_StaticEmbedding/model.safetensors",
+    "0_WordEmbeddings/model.safetensors",
+)
 
-_STATIC_TABLES = ("embeddings", "embedding.weight")
+_STATIC_TABLES = ("embeddings", "embedding.weight", "emb_layer.weight")
 # What transformers call their input embeddings, after any prefix, in order of preference.
 _TOKEN_TABLES = (
     "shared",
@@ -27,11 +34,14 @@ _TOKEN_TABLES = (
     "token_embedding",
     "embed_in",
     "word_embedding",
+    "tokens_embed",  # GPT-1
+    "backbone.embeddings",  # Mamba
+    "backbone.embedding",  # Mamba, as its authors save it
+    "rwkv.embeddings",
 )
 _TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2", "I64": "<i8", "I32": "<i4", "I16": "<i2"}
 _TYPES |= {"I8": "i1", "U8": "u1", "U32": "<u4", "U64": "<u8"}
 _LONGEST_HEADER = 1 << 30
-_USUAL_PADDING = 1024  # rows of a transformer's table that lie past its vocabulary
 
 
 def recognises(source: Source) -> bool:
@@ -132,43 +142,17 @@ def _table_name(source: Source, names: Iterable[str]) -> str:
 
 def _words(source: Source, metadata: dict[str, str], count: int, *, padded: bool) -> Sequence[str | None]:
     """The token of each id, up to `count` of them. None stands where an id has no token."""
-    tokens = given_labels(source, count) or _tokens(source, metadata, count, padded=padded)
+    tokens: Any = given_labels(source, count)
+    if tokens is None and "words" in metadata:
+        tokens = json.loads(metadata["words"])
+    elif tokens is None:
+        tokens = tokens_beside(source, count, padded=padded)
     if not isinstance(tokens, list) or not all(token is None or isinstance(token, str) for token in tokens):
         raise ValueError("its vocabulary is not a list of strings")
-    padding = max(_USUAL_PADDING, count // 4) if padded else 0
+    padding = max(USUAL_PADDING, count // 4) if padded else 0
     if not count - padding <= len(tokens) <= count:
         raise source.error(
             f"has {counted(count, 'vector')}, but its vocabulary has {counted(len(tokens), 'word')}. "
             "Use the vocabulary that belongs to it, or --labels FILE."
         )
     return tokens
-
-
-def _tokens(source: Source, metadata: dict[str, str], count: int, *, padded: bool) -> Any:
-    if "words" in metadata:
-        return json.loads(metadata["words"])
-    if file := source.sibling("tokenizer.json") or source.sibling("vocab.json"):
-        with file.blamed():
-            content = json.loads(file.read())
-            if file.file_name == "vocab.json":
-                return _by_id(content, {})
-            # A token that was added later may have no row.
-            added = {token["id"]: token["content"] for token in content.get("added_tokens") or ()}
-            return _by_id(content["model"]["vocab"], {id_: added[id_] for id_ in added if id_ < count})
-    if file := source.sibling("vocab.txt"):
-        return read_lines(file) if padded else read_labels(file, count, typed=False)
-    raise source.error(
-        "has no tokenizer.json, vocab.json or vocab.txt beside it. Add one, or name the words with --labels."
-    )
-
-
-def _by_id(vocabulary: Any, added: dict[int, str]) -> list[str | None]:
-    """Most tokenizers map tokens to ids. Unigram ones list each token with its score."""
-    if isinstance(vocabulary, dict):
-        tokens = {id_: token for token, id_ in vocabulary.items()}
-    else:
-        tokens = dict(enumerate(entry if isinstance(entry, str) else entry[0] for entry in vocabulary))
-    tokens |= added
-    if not 0 <= min(tokens) <= max(tokens) < 2 * len(tokens) + _USUAL_PADDING:
-        raise ValueError("its ids are not row numbers")
-    return [tokens.get(id_) for id_ in range(max(tokens) + 1)]

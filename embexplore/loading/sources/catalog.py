@@ -2,12 +2,14 @@
 
 import os
 from dataclasses import dataclass
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from embexplore._support.text import listing, visible
+from embexplore._support.text import byte_size, listing, visible
 from embexplore.errors import FileError
+from embexplore.feedback import notice
 from embexplore.loading.cache import cache_folder
 
 RELEASES = "https://github.com/RaRe-Technologies/gensim-data/releases/download"
@@ -77,20 +79,30 @@ def download_path(name: str) -> Path:
     return cache_folder() / "downloads" / f"{name}.gz"
 
 
+def partial_path(name: str) -> Path:
+    """Where a cut download waits to be resumed."""
+    return download_path(name).with_suffix(".gz.partial")
+
+
 def locate_by_name(name: str) -> Path:
     """The file or folder of a model that is named by something other than a path, fetched if need be."""
     if name in CATALOG:
-        if copy := _local_copy(name):
-            return copy
-        from embexplore.loading.sources.download import download
-
-        release = CATALOG[name]
-        return download(
-            f"{RELEASES}/{name}/{name}.gz", download_path(name), size=release.size, md5=release.md5
-        )
+        return _local_copy(name) or _download(name)
     if folder := _spacy_package(name):
         return folder
     raise FileError(f"There is no file or model called '{visible(name)}'. {_advice(name)}")
+
+
+def _download(name: str) -> Path:
+    from embexplore.loading.sources.download import RemoteFile, download, one_at_a_time, url_pieces
+
+    release, target = CATALOG[name], download_path(name)
+    pieces = partial(url_pieces, f"{RELEASES}/{name}/{name}.gz")
+    with one_at_a_time(Path(f"{partial_path(name)}.lock"), name, setting="EMBEXPLORE_CACHE"):
+        if not target.exists():  # Another process may just have fetched it.
+            notice(f"Downloading {name} ({byte_size(release.size)}) to {visible(str(target.parent))}, once.")
+            download(RemoteFile(name, release.size, "md5", release.md5, pieces), partial_path(name), target)
+    return target
 
 
 def _local_copy(name: str) -> Path | None:
