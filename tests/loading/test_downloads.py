@@ -2,15 +2,11 @@
 
 import gzip
 import hashlib
-import json
-import os
-import subprocess
-import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from loading.samples import MATRIX, WORDS, assert_model, binary, refusal, tensors, text
+from loading.samples import assert_model, binary, refusal, text
 
 from embexplore.loading import cache, load_model
 from embexplore.loading.sources import catalog

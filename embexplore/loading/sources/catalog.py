@@ -7,10 +7,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+from embexplore._support.paths import cache_folder
 from embexplore._support.text import byte_size, listing, visible
 from embexplore.errors import FileError
 from embexplore.feedback import notice
-from embexplore.loading.cache import cache_folder
 
 RELEASES = "https://github.com/RaRe-Technologies/gensim-data/releases/download"
 
