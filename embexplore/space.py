@@ -16,7 +16,7 @@ from embexplore.codecs import codec_named
 from embexplore.loading import load_model, model_from_arrays
 from embexplore.queries.query import QueryLike, checked_vectors, points_of, resolve_word
 from embexplore.reduction import fit_options, method_of
-from embexplore.spaces.base import BaseSpace
+from embexplore.spaces.base import BaseSpace, checked_size
 from embexplore.vectors.metrics import COSINE
 
 if TYPE_CHECKING:
@@ -80,11 +80,23 @@ class Space(BaseSpace):
         metric: str | Sequence[str] = "cosine",
         among: Iterable[str] | None = None,
         cosmul: bool = False,
+        query_vectors: Any = None,
     ) -> Iterator[Neighbors]:
-        """One list for each query and metric, in that order. Without `queries`, every word is one."""
+        """One list for each query and metric, in that order. With neither kind of query, every word is one.
+
+        `query_vectors` are new vectors of the same model: a matrix, a space, or anything that `load` opens.
+        """
         from embexplore.analysis.near import near_many
 
-        return near_many(self, queries, k, [metric] if isinstance(metric, str) else metric, among, cosmul)
+        return near_many(
+            self,
+            queries,
+            k,
+            [metric] if isinstance(metric, str) else metric,
+            among,
+            cosmul,
+            query_vectors=query_vectors,
+        )
 
     def info(self) -> Info:
         from embexplore.analysis.info import describe
@@ -113,10 +125,10 @@ class Space(BaseSpace):
     def prepared(self, *, center: bool = False, normalize: bool = False) -> Space:
         return Space(super().prepared(center=center, normalize=normalize))
 
-    def rounded(self, dtype: str) -> Space:
-        """The vectors as they come back from a file that stores them in `dtype`."""
+    def rounded(self, dtype: str, *, bytes: int | None = None) -> Space:
+        """The vectors as they come back from a file that stores them in `dtype`. `bytes` sets a word's size."""
         codec = codec_named(dtype)
-        return Space(self.stored_as(codec, codec.sizes(self.dims)[0]))
+        return Space(self.stored_as(codec, checked_size(codec, self.dims, bytes)))
 
     def save(
         self, path: str | PathLike[str], *, dtype: DTypeLike = "float32", force: bool = False
@@ -149,12 +161,22 @@ def load(
     labels: str | PathLike[str] | None = None,
     limit: int | None = None,
     encoding: str | None = None,
+    word_column: str | None = None,
+    vector_column: str | None = None,
     normalize: bool = False,
     center: bool = False,
 ) -> Space:
     """Open a vector file, a folder, a model's name or a gensim ``KeyedVectors``; by default, the sample.
 
-    `labels` names a file of words for a matrix that has none, and `limit` takes only the first words.
+    `labels` names a file of words for a matrix that has none, and `limit` takes only the first words. In a
+    table, `word_column` and `vector_column` each take a heading, or a column's number from 1.
     """
-    model = load_model(source, labels=labels, limit=limit, encoding=encoding)
+    model = load_model(
+        source,
+        labels=labels,
+        limit=limit,
+        encoding=encoding,
+        word_column=word_column,
+        vector_column=vector_column,
+    )
     return Space(BaseSpace.of(model)).prepared(center=center, normalize=normalize)

@@ -43,7 +43,10 @@ class _Commands(click.Group):
         """Every mistake ends as one line."""
         try:
             with listening(Console()):
-                return super().invoke(ctx)
+                try:
+                    return super().invoke(ctx)
+                finally:
+                    sys.stdout.flush()  # Here a closed pipe ends quietly. At exit, Python would report it.
         except click.exceptions.NoArgsIsHelpError:
             raise
         except click.UsageError as error:

@@ -4,16 +4,20 @@ from pathlib import PurePath
 import click
 
 from embexplore._support.text import byte_size, counted
-from embexplore.cli import options as shared
+from embexplore.cli.options.parsing import (
+    Command,
+    format_option,
+    refuse_unused,
+)
 from embexplore.cli.output import emit_listing
 from embexplore.display.blocks import Alternatives, Block, Paragraph, Table
 from embexplore.loading import cache
 
 
-@click.command("cache")
+@click.command("cache", cls=Command)
 @click.argument("action", type=click.Choice(["list", "clear"]), default="list")
 @click.option("--downloads", is_flag=True, help="With clear: also remove downloaded models.")
-@shared.format_option
+@format_option
 def command(action: str, downloads: bool, output_format: str) -> None:
     """What is cached, and clearing it.
 
@@ -25,6 +29,8 @@ def command(action: str, downloads: bool, output_format: str) -> None:
       embexplore cache
       embexplore cache clear
     """
+    if action != "clear":
+        refuse_unused("downloads", because="on a listing, which always has them: use it with clear")
     entries = cache.clear(downloads=downloads) if action == "clear" else cache.list_entries()
     folder, total = str(cache.cache_folder()), sum(entry.bytes for entry in entries)
     amount = f"{counted(len(entries), 'model')} ({byte_size(total)})"

@@ -1,23 +1,31 @@
-from typing import Any
-
 import click
 
 from embexplore.analysis.compare import compare
-from embexplore.cli import options as shared
-from embexplore.cli.output import emit
+from embexplore.cli.options.models import Models, two_model_options
+from embexplore.cli.options.parsing import Command, format_option, k_option, path_option
+from embexplore.cli.options.queries import Points, point_options
+from embexplore.cli.options.reducing import Reducing, reducing_options, two_spaces
+from embexplore.cli.output import check_outputs, emit
 from embexplore.feedback import notice
 
 
-@click.command("compare")
+@click.command("compare", cls=Command)
 @click.argument("query", nargs=-1)
-@shared.point_options
-@shared.k_option
-@shared.path_option("--plot", help="Also draw the plane figure, as .png, .svg or .pdf.")
-@shared.reduction_options(by_default=True)
-@shared.against_options
-@shared.model_options
-@shared.format_option
-def command(query: tuple[str, ...], k: int, plot: str | None, output_format: str, **options: Any) -> None:
+@point_options
+@k_option
+@path_option("--plot", help="Also draw the plane figure, as .png, .svg or .pdf.")
+@reducing_options(by_default=True)
+@two_model_options
+@format_option
+def command(
+    query: tuple[str, ...],
+    points: Points,
+    k: int,
+    plot: str | None,
+    reducing: Reducing,
+    models: Models,
+    output_format: str,
+) -> None:
     """Cosine and Euclidean neighbours, before and after.
 
     Shows four lists side by side, marks the words that the metrics disagree on and those that the reduction lost
@@ -27,12 +35,15 @@ def command(query: tuple[str, ...], k: int, plot: str | None, output_format: str
     Examples:
       embexplore compare mouse --plot mouse.png
       embexplore compare "king - man + woman" --dims 20 --method pca
+      embexplore compare mouse --dtype binary
       embexplore compare bank -m glove.txt --against word2vec.bin
     """
-    asked = shared.one_query(query, options)
-    shared.check_outputs(options, figure=plot)
-    space = shared.load_space(options)
-    comparison = compare(space, shared.second_space(space, options), asked, k)
+    asked = points.only_query(query)
+    if points.vector is not None:
+        reducing.require_map()
+    reducing.note_unused_seed()
+    check_outputs(figure=plot)
+    comparison = compare(*two_spaces(models, reducing, k), asked, k)
     if plot is not None:
         from embexplore.plots.saving import save_figure
 

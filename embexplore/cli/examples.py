@@ -1,23 +1,28 @@
-from typing import Any
-
 import click
 
-from embexplore.cli import options as shared
+from embexplore.cli.options.models import Models, two_model_options
+from embexplore.cli.options.parsing import Command, format_option, k_option
+from embexplore.cli.options.reducing import (
+    Reducing,
+    reducing_options,
+    two_spaces,
+)
+from embexplore.cli.options.sampling import Sampling, sampling_options
 from embexplore.cli.output import emit
-from embexplore.cli.sampling import sample_options
 from embexplore.survival.examples import ORDERS, examples
 
 
-@click.command("examples")
+@click.command("examples", cls=Command)
 @click.option("--by", type=click.Choice(list(ORDERS)), default="disagreement", help="Default: disagreement.")
 @click.option("--count", type=int, default=10, metavar="N", help="How many words to show. Default: 10.")
-@shared.k_option
-@sample_options
-@shared.reduction_options(by_default=True)
-@shared.against_options
-@shared.model_options
-@shared.format_option
-def command(output_format: str, **options: Any) -> None:
+@k_option
+@sampling_options
+@reducing_options(by_default=True)
+@two_model_options
+@format_option
+def command(
+    by: str, count: int, k: int, sampling: Sampling, reducing: Reducing, models: Models, output_format: str
+) -> None:
     """Words worth looking at, and how unusual they are.
 
     \b
@@ -25,7 +30,11 @@ def command(output_format: str, **options: Any) -> None:
       embexplore examples --by typical
       embexplore examples --by cosine-wins --sample all --dims 25
     """
-    queries = shared.word_list(options["query_file"])
-    space = shared.load_space(options)
-    settings = {name: options[name] for name in ("by", "count", "k", "sample", "seed")}
-    emit(examples(space, shared.second_space(space, options), queries=queries, **settings), output_format)
+    queries = sampling.words()
+    if queries is not None:
+        reducing.note_unused_seed()
+    spaces = two_spaces(models, reducing, k)
+    found = examples(
+        *spaces, by=by, count=count, k=k, sample=sampling.sample, queries=queries, seed=reducing.seed
+    )
+    emit(found, output_format)

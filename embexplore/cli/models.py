@@ -3,14 +3,17 @@ from dataclasses import asdict
 import click
 
 from embexplore._support.text import byte_size
-from embexplore.cli import options as shared
+from embexplore.cli.options.parsing import (
+    Command,
+    format_option,
+)
 from embexplore.cli.output import emit_listing
 from embexplore.display.blocks import Alternatives, Line, Table, footnote
 from embexplore.loading.sources.catalog import named_models
 
 
-@click.command("models")
-@shared.format_option
+@click.command("models", cls=Command)
+@format_option
 def command(output_format: str) -> None:
     """The vector sets that -m can fetch by name.
 

@@ -1,20 +1,23 @@
-from typing import Any
-
 import click
 
 from embexplore.analysis.pair import pair
-from embexplore.cli import options as shared
+from embexplore.cli.options.models import Models, two_model_options
+from embexplore.cli.options.parsing import Command, format_option
+from embexplore.cli.options.reducing import (
+    Reducing,
+    one_or_two_spaces,
+    reducing_options,
+)
 from embexplore.cli.output import emit
 
 
-@click.command("pair")
+@click.command("pair", cls=Command)
 @click.argument("a")
 @click.argument("b")
-@shared.reduction_options(by_default=False)
-@shared.against_options
-@shared.model_options
-@shared.format_option
-def command(a: str, b: str, output_format: str, **options: Any) -> None:
+@reducing_options(by_default=False)
+@two_model_options
+@format_option
+def command(a: str, b: str, reducing: Reducing, models: Models, output_format: str) -> None:
     """Every measure between two words.
 
     Also each one's rank in the other's list, and how much of their squared distance comes from their lengths and
@@ -25,5 +28,5 @@ def command(a: str, b: str, output_format: str, **options: Any) -> None:
       embexplore pair cat dog
       embexplore pair cat dog --dims 50
     """
-    space = shared.load_space(options)
-    emit(pair(space, a, b, reduced=shared.second_space_if_asked(space, options)), output_format)
+    space, second = one_or_two_spaces(models, reducing)
+    emit(pair(space, a, b, reduced=second), output_format)

@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from functools import partial, wraps
+from functools import wraps
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -7,9 +7,33 @@ import click
 from embexplore._support.text import listing, quote
 from embexplore.analysis.plane import SPACES
 from embexplore.analysis.word_map import LAYOUTS, known_words
-from embexplore.cli import options as shared
-from embexplore.cli.study import run_study, study_options
+from embexplore.cli.options.models import Models, one_model_options, two_model_options
+from embexplore.cli.options.parsing import (
+    Command,
+    k_option,
+    path_option,
+    refuse_unused,
+    seed_option,
+    together,
+)
+from embexplore.cli.options.queries import (
+    Points,
+    list_column_option,
+    parse_vector,
+    point_options,
+    word_list,
+)
+from embexplore.cli.options.reducing import (
+    Reducing,
+    one_space,
+    reducing_options,
+    two_spaces,
+)
+from embexplore.cli.options.sampling import Sampling
+from embexplore.cli.options.studying import Studying, study_options
 from embexplore.feedback import notice
+from embexplore.queries.query import QueryLike
+from embexplore.space import Space
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -47,105 +71,107 @@ def _kind(name: str) -> Callable[[Callable[..., "Figure"]], click.Command]:
 
     def register(draw: Callable[..., "Figure"]) -> click.Command:
         @wraps(draw)
-        def run(output: str, **options: Any) -> None:
+        def run(output: str, **arguments: Any) -> None:
             from embexplore.plots.saving import check_figure_path, save_figure
 
             check_figure_path(output)
-            save_figure(draw(**options), output)
+            save_figure(draw(**arguments), output)
             notice(f"Wrote {output}.")
 
-        output = shared.path_option("-o", "--output", required=True, help="A .png, .svg or .pdf file.")
-        return command.command(name)(output(run))
+        output = path_option("-o", "--output", required=True, help="A .png, .svg or .pdf file.")
+        return command.command(name, cls=Command)(output(run))
 
     return register
 
 
-_pair_options = shared.together(
-    shared.reduction_options(by_default=True), shared.against_options, shared.model_options
-)
-_query_options = shared.together(
-    click.argument("query", nargs=-1), shared.point_options, shared.k_option, _pair_options
-)
+_pair_options = together(reducing_options(by_default=True), two_model_options)
+_query_options = together(click.argument("query", nargs=-1), point_options, k_option, _pair_options)
 
 
-def _about_one_query(
-    draw: Callable[..., "Figure"], query: tuple[str, ...], options: shared.Options
-) -> "Figure":
-    asked = shared.one_query(query, options)
-    space = shared.load_space(options)
-    return draw(space, shared.second_space(space, options), asked, options["k"])
+def _spaces_and_query(
+    query: tuple[str, ...], points: Points, k: int, reducing: Reducing, models: Models
+) -> tuple[Space, Space, QueryLike]:
+    asked = points.only_query(query)
+    if points.vector is not None:
+        reducing.require_map()
+    reducing.note_unused_seed()
+    return *two_spaces(models, reducing, k), asked
 
 
 @_kind("plane")
 @click.option("--only", type=click.Choice(SPACES), help="Draw that space alone, as a 16:9 slide.")
 @_query_options
-def _plane(query: tuple[str, ...], only: str | None, **options: Any) -> "Figure":
+def _plane(
+    query: tuple[str, ...], only: str | None, points: Points, k: int, reducing: Reducing, models: Models
+) -> "Figure":
     """A query's neighbours by angle and by distance.
 
     Before and after the reduction, each at its true angle and distance to the query.
     """
     from embexplore.plots import plane
 
-    return _about_one_query(partial(plane, only=only), query, options)
+    return plane(*_spaces_and_query(query, points, k, reducing, models), k, only=only)
 
 
 @_kind("toy")
 @click.option("--points", type=int, default=100, metavar="N", help="How many points. Default: 100.")
 @click.option("--vector", metavar="X,Y", help="The query. Default: 2.2,1.5.")
-@shared.k_option
-@shared.seed_option
-def _toy(vector: str | None, **options: Any) -> "Figure":
+@k_option
+@seed_option
+def _toy(points: int, vector: str | None, k: int, seed: int) -> "Figure":
     """The same idea on random 2-D points.
 
     The points are spread evenly from (0, 0) to (4, 3).
     """
     from embexplore.plots import toy
 
-    return toy(**options) if vector is None else toy(vector=shared.parse_vector(vector), **options)
+    if vector is None:
+        return toy(points=points, k=k, seed=seed)
+    return toy(points=points, k=k, seed=seed, vector=parse_vector(vector))
 
 
 @_kind("flow")
 @_query_options
-def _flow(query: tuple[str, ...], **options: Any) -> "Figure":
+def _flow(query: tuple[str, ...], points: Points, k: int, reducing: Reducing, models: Models) -> "Figure":
     """Each neighbour's rank, from before to after."""
     from embexplore.plots import flow
 
-    return _about_one_query(flow, query, options)
+    return flow(*_spaces_and_query(query, points, k, reducing, models), k)
 
 
 @_kind("survival")
 @study_options
-def _survival(**options: Any) -> "Figure":
+def _survival(studying: Studying, sampling: Sampling, models: Models) -> "Figure":
     """What each metric keeps at each width, from a study."""
-    return run_study(options).plot()
+    return studying.run(models, sampling).plot()
 
 
 @_kind("rnx")
 @study_options
-def _rnx(**options: Any) -> "Figure":
+def _rnx(studying: Studying, sampling: Sampling, models: Models) -> "Figure":
     """What each metric keeps of short and of long lists."""
     from embexplore.plots import rnx
 
-    return rnx(run_study(options | {"measure": ("rnx",)}))
+    refuse_unused("within", because="on this figure, which has lists of every length")
+    return rnx(studying.run(models, sampling, ["rnx"]))
 
 
 @_kind("shepard")
 @_pair_options
-def _shepard(**options: Any) -> "Figure":
+def _shepard(reducing: Reducing, models: Models) -> "Figure":
     """Random pairs' angles and distances, after against before."""
     from embexplore.plots import shepard
 
-    space = shared.load_space(options)
-    return shepard(space, shared.second_space(space, options), seed=options["seed"])
+    return shepard(*two_spaces(models, reducing), seed=reducing.seed)
 
 
 @_kind("spectrum")
-@shared.model_options
-def _spectrum(**options: Any) -> "Figure":
+@one_model_options
+def _spectrum(models: Models) -> "Figure":
     """How much each principal axis holds."""
     from embexplore.plots import spectrum
 
-    return spectrum(shared.load_space(options))
+    return spectrum(models.load())
 
 
 @_kind("map")
@@ -153,12 +179,19 @@ def _spectrum(**options: Any) -> "Figure":
 @click.option(
     "--arrow", "arrows", nargs=2, multiple=True, metavar="FROM TO", help="Join two words. May repeat."
 )
-@shared.path_option("--query-file", help="More words, one a line. '-' is standard input.")
+@path_option("--query-file", help="More words, one a line. '-' is standard input.")
+@list_column_option
 @click.option("--layout", type=click.Choice(LAYOUTS), default="pca", help="How to place them. Default: pca.")
-@shared.reduction_options(by_default=False)
-@shared.model_options
+@reducing_options(by_default=False)
+@one_model_options
 def _map(
-    words: tuple[str, ...], arrows: tuple[tuple[str, str], ...], layout: str, **options: Any
+    words: tuple[str, ...],
+    arrows: tuple[tuple[str, str], ...],
+    query_file: str | None,
+    list_column: str | None,
+    layout: str,
+    reducing: Reducing,
+    models: Models,
 ) -> "Figure":
     """Chosen words in two dimensions, with analogy arrows.
 
@@ -169,7 +202,11 @@ def _map(
     """
     from embexplore import plots
 
-    listed = shared.word_list(options["query_file"])
-    space = shared.final_space(options)
+    if query_file is None:
+        refuse_unused("list_column", because="without --query-file")
+    listed = word_list(query_file, list_column)
+    if layout != "tsne":
+        reducing.note_unused_seed()
+    space = one_space(models, reducing)
     known = known_words(space, listed, option="query_file") if listed else []
-    return plots.map(space, [*words, *known], arrows=arrows, layout=layout, seed=options["seed"])
+    return plots.map(space, [*words, *known], arrows=arrows, layout=layout, seed=reducing.seed)

@@ -1,11 +1,26 @@
 from pathlib import Path
-from typing import Any
 
 import click
 
 from embexplore import writing
 from embexplore._support.text import byte_size, counted, listing, quote
-from embexplore.cli import options as shared
+from embexplore.cli.options.models import Models, one_model_options
+from embexplore.cli.options.parsing import (
+    Command,
+    format_option,
+    grouped,
+    is_given,
+    k_option,
+    path_option,
+    seed_option,
+)
+from embexplore.cli.options.reducing import (
+    Reducing,
+    dims_option,
+    method_option,
+    one_space,
+    rescale_option,
+)
 from embexplore.cli.output import emit_blocks, emit_csv, emit_json
 from embexplore.codecs import CODECS
 from embexplore.display.blocks import Block, Paragraph
@@ -32,8 +47,8 @@ def _share(_context: click.Context, option: click.Parameter, text: str | None) -
     return share
 
 
-@click.command("reduce")
-@shared.path_option(
+@click.command("reduce", cls=Command)
+@path_option(
     "-o", "--output", help="Where to write: .txt, .vec, .bin, .kv, .npz, .safetensors, .csv or .tsv."
 )
 @click.option(
@@ -53,9 +68,9 @@ def _share(_context: click.Context, option: click.Parameter, text: str | None) -
     type=click.Choice(list(CODECS)),
     help="Default: float32, or with --size the best the file can hold.",
 )
-@shared.path_option("--save-projection", help="Also store the fitted map, as an .npz of plain arrays.")
+@path_option("--save-projection", help="Also store the fitted map, as an .npz of plain arrays.")
 @click.option("--force", is_flag=True, help="Replace files that exist.")
-@shared.k_option
+@k_option
 @click.option(
     "--sample",
     type=int,
@@ -63,11 +78,22 @@ def _share(_context: click.Context, option: click.Parameter, text: str | None) -
     metavar="N",
     help=f"Words to search on, and as many to judge on. Default: {DEFAULT_SAMPLE}.",
 )
-@shared.reduction_options(by_default=False)
-@shared.model_options
-@shared.format_option
+@grouped("reducing", Reducing, dims_option("do not reduce"), method_option, rescale_option, seed_option)
+@one_model_options
+@format_option
 def command(
-    output: str | None, save_projection: str | None, force: bool, output_format: str, **options: Any
+    output: str | None,
+    save_projection: str | None,
+    force: bool,
+    keep: float | None,
+    size: float | None,
+    metric: str | None,
+    dtype: str | None,
+    k: int,
+    sample: int,
+    reducing: Reducing,
+    models: Models,
+    output_format: str,
 ) -> None:
     """Write smaller vectors, or ask how small they can go.
 
@@ -80,17 +106,31 @@ def command(
       embexplore reduce -m glove.txt --size 50% -o half.safetensors
       embexplore reduce -m glove.txt --dims 100 -o small.bin --save-projection map.npz
     """
-    goals = [f"--{name}" for name in ("dims", "keep", "size") if options[name] is not None]
+    goals = [f"--{name}" for name in ("dims", "keep", "size") if is_given(name)]
     if len(goals) > 1:
         raise click.UsageError(f"{listing(goals)} each set the width: give one of them.")
-    advising = bool(goals) and options["dims"] is None
+    advising = bool(goals) and reducing.dims is None
     if not (advising or output or save_projection):
         raise click.UsageError("Give -o FILE to write vectors, or --keep or --size for advice.")
-    _check_targets(output, save_projection, options["dtype"], force)
+    _check_targets(output, save_projection, dtype, force)
 
-    advice = _advise(options, output) if advising else None
-    space = advice.space if advice else shared.final_space(options)
-    dtype = advice.choice.recipe.dtype if advice and advice.choice else options["dtype"] or "float32"
+    advice = None
+    if advising:
+        dtypes = writing.dtypes_for(output) if dtype is None and size is not None and output else dtype
+        advice = shrink(
+            models.load(),
+            keep=keep,
+            size=size,
+            method=reducing.method,
+            metric=metric,
+            dtype=dtypes,
+            rescale=reducing.rescale,
+            k=k,
+            sample=sample,
+            seed=reducing.seed,
+        )
+    space = advice.space if advice else one_space(models, reducing)
+    dtype = advice.choice.recipe.dtype if advice and advice.choice else dtype or "float32"
     files: list[Path] = []
     if space is not None and save_projection is not None:
         # Where rounding alone wins, the map is the identity.
@@ -100,10 +140,7 @@ def command(
     if space is not None and output is not None:
         files = [*space.save(output, dtype=dtype, force=force), *files]
 
-        if (
-            options["size"]
-            and files[0].stat().st_size > 1.5 * options["size"] * len(space) * space.origin.dims * 4
-        ):
+        if size and files[0].stat().st_size > 1.5 * size * len(space) * space.origin.dims * 4:
             notice("--size counts the numbers' bytes. Words, aliases or a text format make this file larger.")
 
     _report(advice, _written(space, dtype, files) if space is not None and files else {}, output_format)
@@ -121,16 +158,6 @@ def _check_targets(output: str | None, projection: str | None, dtype: str | None
             and len({Path(name).expanduser().resolve() for name in (output, projection)}) == 1
         ):
             raise click.UsageError(f"-o and --save-projection both name {quote(output)}: give two files.")
-
-
-def _advise(options: shared.Options, output: str | None) -> Advice:
-    settings = {
-        name: options[name]
-        for name in ("keep", "size", "method", "metric", "dtype", "rescale", "k", "sample", "seed")
-    }
-    if settings["dtype"] is None and settings["size"] is not None and output is not None:
-        settings["dtype"] = writing.dtypes_for(output)
-    return shrink(shared.load_space(options), **settings)
 
 
 def _written(space: Space, dtype: str, files: list[Path]) -> Record:

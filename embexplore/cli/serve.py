@@ -1,33 +1,43 @@
 import threading
 import webbrowser
 from contextlib import closing, nullcontext, suppress
+from dataclasses import asdict
 from time import sleep
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from embexplore._support.text import visible
-from embexplore.cli import options as shared
 from embexplore.cli.console import Console
+from embexplore.cli.options.models import Models, two_model_options
+from embexplore.cli.options.parsing import (
+    Command,
+    k_option,
+)
+from embexplore.cli.options.reducing import (
+    Reducing,
+    reducing_options,
+)
 from embexplore.errors import QueryError
 from embexplore.feedback import listening
-from embexplore.reduction import default_dims
+from embexplore.reduction import default_dims, method_of
 
 if TYPE_CHECKING:
     from embexplore.explorer.app import Explorer
 
 
-@click.command("serve")
+@click.command("serve", cls=Command)
 @click.argument("query", nargs=-1)
 @click.option(
     "--port", type=int, metavar="N", help="The port on 127.0.0.1. Default: 8377, or the next free one."
 )
 @click.option("--no-open", is_flag=True, help="Print the address, but do not open a browser.")
-@shared.k_option
-@shared.reduction_options(by_default=True)
-@shared.against_options
-@shared.model_options
-def command(query: tuple[str, ...], port: int | None, no_open: bool, **options: Any) -> None:
+@k_option
+@reducing_options(by_default=True)
+@two_model_options
+def command(
+    query: tuple[str, ...], port: int | None, no_open: bool, k: int, reducing: Reducing, models: Models
+) -> None:
     """The explorer, in a browser.
 
     Type a word, drag the dimensions, and watch both metrics' neighbours change. The query and the options set
@@ -44,7 +54,7 @@ def command(query: tuple[str, ...], port: int | None, no_open: bool, **options: 
 
     # The port comes first, so that a busy one is not discovered after a long load.
     with listen(port) as listener:
-        explorer = open_explorer(" ".join(query) if query else None, options)
+        explorer = open_explorer(" ".join(query) if query else None, k, reducing, models)
         with (
             serving(create_app(explorer), listener) as address,
             closing(explorer),
@@ -70,26 +80,27 @@ class _KeepingConsole(Console):
         self.notices.append(visible(message))
 
 
-def open_explorer(query: str | None, options: shared.Options) -> "Explorer":
+def open_explorer(query: str | None, k: int, reducing: Reducing, models: Models) -> "Explorer":
     """Loads the models, and answers the first query here, where a long fit has a progress bar."""
     from embexplore.explorer.app import Explorer
-    from embexplore.explorer.commands import SOURCE_OPTIONS, Commands
+    from embexplore.explorer.commands import Commands
     from embexplore.explorer.session import Session
     from embexplore.explorer.settings import NO_RESCALING, Settings
 
+    reducing.check(models, by_default=True)
     console = _KeepingConsole()
     with listening(console):
-        space = shared.load_space(options)
-        session = Session(space, shared.against_space(options))
-    reduction: shared.Options = {
-        "dims": default_dims(space.dims) if options["dims"] is None else options["dims"],
-        "method": options["method"] or "svd",
-        "rescale": options["rescale"] or NO_RESCALING,
+        space = models.load()
+        session = Session(space, models.load_against())
+    reduction: dict[str, Any] = {
+        "dims": default_dims(space.dims) if reducing.dims is None else reducing.dims,
+        "method": method_of(reducing.method).name,
+        "rescale": reducing.rescale or NO_RESCALING,
     }
     first = session.opening_word() if query is None else query
-    start = Settings(first, options["k"], options["seed"], **({} if session.against else reduction))
+    start = Settings(first, k, reducing.seed, **({} if session.against else reduction))
     # Where our own choice of word fails, the page says why and the user types another.
     with suppress(QueryError) if query is None else nullcontext():
         session.compare(start.checked(space.dims))
-    commands = Commands({name: options[name] for name in SOURCE_OPTIONS}, space.vocabulary)
+    commands = Commands(asdict(models), space.vocabulary)
     return Explorer(session, start, commands, list(dict.fromkeys(console.notices)))

@@ -1,79 +1,44 @@
 import io
-import re
-from typing import Any
 
 import click
 from click.core import ParameterSource
 
-from embexplore._support.text import listing, quote
-from embexplore.cli import options as shared
-from embexplore.cli.output import emit
-from embexplore.cli.sampling import sample_options
-from embexplore.display.shell import command_line, flags
-from embexplore.errors import OptionError
-from embexplore.feedback import notice
-from embexplore.reduction import METHODS
-from embexplore.survival.extras import MEASURES
-from embexplore.survival.results import Study
-from embexplore.survival.study import study
-
-study_options = shared.together(
-    click.option(
-        "--method",
-        type=click.Choice(list(METHODS), case_sensitive=False),
-        multiple=True,
-        help="May repeat. Default: svd, pca, random and two controls.",
-    ),
-    click.option("--dims", metavar="N,N,…", help="The widths. Default: a ladder from 2 to full width."),
-    shared.rescale_option,
-    shared.k_option,
-    click.option(
-        "--within",
-        type=int,
-        metavar="N",
-        help="A neighbour is kept if it stays in the N nearest. Default: k.",
-    ),
-    sample_options,
-    click.option(
-        "--measure", type=click.Choice([*MEASURES, "all"]), multiple=True, help="Add a measure. May repeat."
-    ),
-    shared.seed_option,
-    shared.against_options,
-    shared.model_options,
+from embexplore._support.text import listing
+from embexplore.cli.options.models import Models
+from embexplore.cli.options.parsing import (
+    Command,
+    format_option,
+    path_option,
 )
+from embexplore.cli.options.sampling import Sampling
+from embexplore.cli.options.studying import Studying, study_options
+from embexplore.cli.output import check_outputs, emit
+from embexplore.display.shell import command_line, flags
+from embexplore.feedback import notice
+from embexplore.survival.extras import MEASURES
+
+_OUTPUT_OPTIONS = ("plot", "html", "per_word", "output_format")
+_LIST_OPTIONS = ("dims", "bytes")
 
 
-def run_study(options: shared.Options) -> Study:
-    dims = None if options["dims"] is None else _widths(options["dims"])
-    queries = shared.word_list(options["query_file"])
-    return study(
-        shared.load_space(options),
-        shared.against_space(options),
-        dims=dims,
-        method=options["method"] or None,
-        queries=queries,
-        measures=options["measure"],
-        **{name: options[name] for name in ("k", "within", "sample", "rescale", "seed")},
-    )
-
-
-def _widths(text: str) -> list[int]:
-    fields = re.findall(r"[^,\s]+", text)
-    if not all(re.fullmatch(r"-?[0-9]+", field) for field in fields):
-        raise OptionError(
-            f"is {quote(text)}: give whole numbers between commas, as in 2,10,50.", option="dims"
-        )
-    return list(map(int, fields))
-
-
-@click.command("study")
+@click.command("study", cls=Command)
 @study_options
-@shared.path_option("--plot", help="Also draw the survival curves, as .png, .svg or .pdf.")
-@shared.path_option("--html", help="Also write a self-contained report.")
-@shared.path_option("--per-word", help="Also write each query word's figures, as CSV.")
-@shared.format_option
+@click.option(
+    "--measure", type=click.Choice([*MEASURES, "all"]), multiple=True, help="Add a measure. May repeat."
+)
+@path_option("--plot", help="Also draw the survival curves, as .png, .svg or .pdf.")
+@path_option("--html", help="Also write a self-contained report.")
+@path_option("--per-word", help="Also write each query word's figures, as CSV.")
+@format_option
 def command(
-    plot: str | None, html: str | None, per_word: str | None, output_format: str, **options: Any
+    studying: Studying,
+    sampling: Sampling,
+    models: Models,
+    measure: tuple[str, ...],
+    plot: str | None,
+    html: str | None,
+    per_word: str | None,
+    output_format: str,
 ) -> None:
     """Do angles survive reduction better than distances?
 
@@ -84,10 +49,11 @@ def command(
     Examples:
       embexplore study
       embexplore study -m glove.txt --method svd --dims 25,50,100 --html report.html
+      embexplore study --dtype int8 --dtype binary
       embexplore study -m glove.txt --against umap.csv --measure trustworthiness
     """
-    shared.check_outputs(options, figure=plot, others=[html, per_word])
-    result = run_study(options)
+    check_outputs(figure=plot, others=[html, per_word])
+    result = studying.run(models, sampling, measure)
     emit(result, output_format)
     if plot is not None:
         from embexplore.plots.saving import save_figure
@@ -96,7 +62,7 @@ def command(
     if html is not None:
         from embexplore.report import write_report
 
-        write_report(result, html, command=_command_line(options))
+        write_report(result, html, command=_command_line())
     if per_word is not None:
         from embexplore._support.atomic import atomic_file
         from embexplore.display.spreadsheet import write_csv
@@ -109,13 +75,12 @@ def command(
         notice(f"Wrote {listing(written)}.")
 
 
-def _command_line(options: shared.Options) -> str:
+def _command_line() -> str:
     """The options that decide the numbers, including a model that came from the environment."""
     context = click.get_current_context()
-    names = [option.name for option in context.command.params if option.name in options]
-    given = {
-        name: options[name]
-        for name in names
-        if name and context.get_parameter_source(name) is not ParameterSource.DEFAULT
-    }
+    given = {}
+    for name in (str(option.name) for option in context.command.params):
+        if name not in _OUTPUT_OPTIONS and context.get_parameter_source(name) is not ParameterSource.DEFAULT:
+            value = context.params[name]
+            given[name] = ",".join(map(str, value)) if name in _LIST_OPTIONS else value
     return command_line(["study", *flags(**given)])

@@ -29,8 +29,10 @@ from embexplore.plots.style import (
     SMALL,
     Style,
 )
+from embexplore.reduction import SVD
 from embexplore.survival.plan import CENTRING, SHORTENING
 from embexplore.survival.tables import kept_text, method_title, queries_text
+from embexplore.survival.verdict import fitted_paragraphs
 
 if TYPE_CHECKING:
     from embexplore.survival.results import Study, StudyRow
@@ -53,7 +55,12 @@ _WINNERS: dict[str, Style] = {
 }
 _LENGTHS_ALONE: Style = {"color": COLOURS["euclidean"], "linewidth": 1.2, "dashes": (1, 1.6)}
 _RESTORED: Style = {"color": GREEN, "linewidth": 1.4, "dashes": (3, 1.5)}
-_WINNER_TEXTS = {"angles": "angles win", "distances": "distances win", "neither": "neither wins"}
+_WINNER_TEXTS = {
+    "angles": "angles win",
+    "distances": "distances win",
+    "neither": "neither wins",
+    None: "no say",
+}
 _ALONE_MARK: Style = {
     "linestyle": "",
     "marker": "o",
@@ -88,7 +95,7 @@ def study_figure(study: Study) -> Figure:
         for rows, *column in zip(methods, kept, leads, pairs, strict=True):
             widths = [row.dims for row in rows]
             _curves(column[0].axes, widths, [row.neighbors_kept for row in rows])
-            _lead(column[1].axes, rows, restored if rows[0].method == "svd" else [])
+            _lead(column[1].axes, rows, restored if rows[0].method == SVD.name else [])
             _curves(column[2].axes, widths, [row.pair_correlation for row in rows])
             column[2].axes.plot(widths, [row.lengths_alone for row in rows], **_LENGTHS_ALONE)
             for panel in column:
@@ -106,6 +113,7 @@ def study_figure(study: Study) -> Figure:
             f"{_definitions(study)} Cosine's lead is its share less Euclidean distance's, marked by the winner. "
             "Bands are 95% intervals, often thinner than the lines."
         )
+        _caveats(page, study)
     return page.figure
 
 
@@ -140,7 +148,13 @@ def rnx_figure(study: Study) -> Figure:
                 else "."
             )
         )
+        _caveats(page, study)
     return page.figure
+
+
+def _caveats(page: Page, study: Study) -> None:
+    for paragraph in fitted_paragraphs(study):
+        page.paragraph(paragraph)
 
 
 def _telling_widths(methods: list[list[StudyRow]]) -> set[int]:
@@ -254,7 +268,7 @@ def _bars(study: Study) -> Figure:
         for place, row in enumerate(rows):
             y = page.top + (place + 0.5) * pitch
             page.text(MARGIN, y - 6.5, page.lettering.fitted(method_title(study, row), BODY, names - 8))
-            note = ", a control" * (row.control == CENTRING)  # The other control's title says so.
+            note = ", a control" if row.control == CENTRING else ""  # The other control's title says so.
             page.text(MARGIN, y + 6.5, counted(row.dims, "dimension") + note, SMALL, color=MUTED)
         alone = [row.lengths_alone for row in rows]
         _bar_panel(page, kept, [row.neighbors_kept for row in rows], "{:.1%}")
@@ -267,6 +281,7 @@ def _bars(study: Study) -> Figure:
             f"{_definitions(study)} Whiskers are 95% intervals. The winner comes from the interval of the paired "
             "difference, so there may be one where they overlap."
         )
+        _caveats(page, study)
     return page.figure
 
 
@@ -288,7 +303,8 @@ def _bar_panel(
         for y, value in zip(places + shift, values, strict=True):
             page.text(value_x, y, pattern.format(value), SMALL, on=axes, color=COLOURS[metric], ha="right")
     for y, contest in zip(places, contests, strict=True):
-        style = {"color": _WINNERS[contest.winner]["color"], "bold": contest.winner != "neither"}
+        winner = contest.winner or "neither"
+        style = {"color": _WINNERS[winner]["color"], "bold": winner != "neither"}
         for shift, word in zip((-0.125, 0.125), _WINNER_TEXTS[contest.winner].split(), strict=True):
             page.text(winner_x, y + shift, word, SMALL, on=axes, **style)
     chart_frame(axes)

@@ -3,20 +3,25 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from numbers import Integral
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from embexplore._support.checks import check_dims
+from embexplore._support.text import counted
+from embexplore.codecs import codec_named
+from embexplore.codecs.codec import Codec
 from embexplore.errors import OptionError
 from embexplore.feedback import progress
 from embexplore.reduction import PCA, STUDIED_BY_DEFAULT, SVD, method_of
 from embexplore.reduction.method import FitOptions, Method
 from embexplore.reduction.rescaling import check_rescale
-from embexplore.spaces.base import BaseSpace
+from embexplore.spaces.base import BaseSpace, checked_size
 from embexplore.survival.sweep import NestedSweep, Sweep
 
 SEEDS = 5  # For a quick method that uses the seed.
 SHORTENING, CENTRING = "shortening", "centring"
+_BITS_LADDER = (1, 2, 4)  # For each dimension, in a codec that comes in any size.
 _LADDER = (2, 5, 10, 25, 50, 100, 200, 400, 800, 1600, 3200)
 
 
@@ -27,6 +32,8 @@ class Setting(NamedTuple):
     dims: int
     rescale: str | None = None
     control: str | None = None  # The cause that this row isolates.
+    dtype: str | None = None  # Where the vectors are then rounded,
+    bytes_per_word: int | None = None  # and to what size.
 
 
 class Trial(NamedTuple):
@@ -45,25 +52,42 @@ def ladder(width: int) -> list[int]:
 
 
 class Plan:
-    """`options` holds all that the fits share, which is everything but the width."""
+    """The settings of each method. Those under None are only rounded. `options` is for every width's fit."""
 
     def __init__(
         self,
         space: BaseSpace,
+        options: FitOptions,
+        *,
         method: Any,
         dims: int | Sequence[int] | None,
         rescale: str | None,
-        options: FitOptions,
+        dtype: str | Sequence[str] | None,
+        sizes: int | Sequence[int] | None,
     ) -> None:
         self._space = space
         self._options = options
         check_rescale(rescale)
-        widths = _widths(dims, space.dims)
-        self._settings = {
-            one: [Setting(name, width, rescale) for width in widths] for one, name in _methods(method).items()
-        }
-        if method is None and rescale is None:
+        codecs = [] if dtype is None else list(dict.fromkeys(map(codec_named, _listed(dtype, "dtype"))))
+        asked_sizes = None if sizes is None else _listed(sizes, "bytes")
+        if asked_sizes and all(len(codec.sizes(space.dims)) == 1 for codec in codecs):
+            raise OptionError("has no effect without a dtype that comes in any size.", option="bytes")
+
+        self._settings: dict[Method | None, list[Setting]] = {}
+        if codecs and method is None and dims is None and rescale is None:
+            ladder_sizes = sorted({-(-space.dims * bits // 8) for bits in _BITS_LADDER})
+            self._settings[None] = _rounded([Setting("", space.dims)], codecs, asked_sizes or ladder_sizes)
+            return
+        widths = ladder(space.dims) if dims is None else _widths(dims, space.dims)
+        for one, name in _methods(method).items():
+            settings = [Setting(name, width, rescale) for width in widths]
+            self._settings[one] = _rounded(settings, codecs, asked_sizes) if codecs else settings
+        if method is None and rescale is None and not codecs:
             self._add_controls([width for width in widths if width < space.dims])
+
+    @property
+    def methods(self) -> list[Method]:
+        return [method for method in self._settings if method is not None]
 
     def _add_controls(self, narrower: list[int]) -> None:
         restored = [Setting(f"{SVD.name}+rescale", width, "original", SHORTENING) for width in narrower]
@@ -81,42 +105,73 @@ class Plan:
                         advance(1)
                 advance_methods(1)
 
-    def _trials(self, method: Method, settings: list[Setting]) -> list[Callable[[], Trial]]:
+    def _trials(self, method: Method | None, settings: list[Setting]) -> list[Callable[[], Trial]]:
         """A fit may hold a whole matrix, so each is made only when its turn comes."""
-        seed_count = SEEDS if method.uses_seed and not method.is_slow else 1
-        passes = [settings] if method.widths_nest else [[setting] for setting in settings]
+        seed_count = SEEDS if method and method.uses_seed and not method.is_slow else 1
+        shares_a_pass = method and method.widths_nest and settings[0].dtype is None
+        passes = [settings] if shares_a_pass else [[setting] for setting in settings]
         return [
             partial(self._trial, method, together, seed_index, seed_count)
             for together in passes
             for seed_index in range(seed_count)
         ]
 
-    def _trial(self, method: Method, settings: list[Setting], seed_index: int, seed_count: int) -> Trial:
-        options = replace(self._options, seed=(self._options.seed + seed_index) % 2**32)
-        spaces = [self._space.reduced(method, replace(options, dims=s.dims), s.rescale) for s in settings]
-        sweep = NestedSweep(spaces) if method.widths_nest else Sweep(spaces)
-        return Trial(settings, sweep, seed_index, seed_count)
+    def _trial(
+        self, method: Method | None, settings: list[Setting], seed_index: int, seed_count: int
+    ) -> Trial:
+        seed = (self._options.seed + seed_index) % 2**32
+        spaces = [self._space_for(method, setting, seed) for setting in settings]
+        return Trial(
+            settings, NestedSweep(spaces) if len(spaces) > 1 else Sweep(spaces), seed_index, seed_count
+        )
+
+    def _space_for(self, method: Method | None, setting: Setting, seed: int) -> BaseSpace:
+        space = self._space
+        if method is not None:
+            space = space.reduced(
+                method, replace(self._options, dims=setting.dims, seed=seed), setting.rescale
+            )
+        if setting.dtype is not None and setting.bytes_per_word is not None:
+            space = space.stored_as(codec_named(setting.dtype), setting.bytes_per_word)
+        return space
 
 
-def _widths(dims: int | Sequence[int] | None, width: int) -> list[int]:
-    if dims is None:
-        return ladder(width)
-    asked = [dims] if isinstance(dims, Integral | int | str) else dims
-    if not (widths := sorted({check_dims(one, width) for one in asked})):
-        raise OptionError("is empty: give at least one, or leave it out.", option="dims")
-    return widths
+def _listed(given: Any, option: str) -> list[Any]:
+    """One value or several."""
+    if isinstance(given, str) or not isinstance(given, Sequence | np.ndarray):
+        return [given]
+    if not len(given):
+        raise OptionError("is empty: give at least one, or leave it out.", option=option)
+    return list(given)
+
+
+def _widths(dims: int | Sequence[int], width: int) -> list[int]:
+    return sorted({check_dims(one, width) for one in _listed(dims, "dims")})
+
+
+def _rounded(settings: list[Setting], codecs: list[type[Codec]], sizes: list[int] | None) -> list[Setting]:
+    """Each setting in each codec. One that comes in any size is taken at each of `sizes`, or at its usual one."""
+    rounded = []
+    for codec in codecs:
+        has_choice = len(codec.sizes(max(setting.dims for setting in settings))) > 1
+        for size in dict.fromkeys(sizes) if sizes and has_choice else [None]:
+            storage = codec.name if size is None else f"{codec.name} in {counted(size, 'byte')}"
+            rounded += [
+                setting._replace(
+                    method=f"{setting.method}+{storage}" if setting.method else storage,
+                    dtype=codec.name,
+                    bytes_per_word=checked_size(codec, setting.dims, size),
+                )
+                for setting in settings
+            ]
+    return rounded
 
 
 def _methods(given: Any) -> dict[Method, str]:
     """Each method with its name in the study. Two transformers of one class are told apart by a prime."""
-    if given is None:
-        given = STUDIED_BY_DEFAULT
-    elif not isinstance(given, list | tuple):
-        given = [given]
-    if not given:
-        raise OptionError("is empty: give at least one, or leave it out.", option="method")
+    methods = STUDIED_BY_DEFAULT if given is None else _listed(given, "method")
     names: dict[Method, str] = {}
-    for method in dict.fromkeys(map(method_of, given)):
+    for method in dict.fromkeys(map(method_of, methods)):
         name = method.name
         while name in names.values():
             name += "'"

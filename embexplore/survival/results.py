@@ -23,10 +23,12 @@ if TYPE_CHECKING:
 class StudyRow:
     """One reduction at one width."""
 
-    method: str  # Also "svd+rescale" for the shortening control, and "against" for a second model.
+    method: str  # Also "svd+rescale" for the shortening control, "svd+int8", "int8", and "against".
     dims: int
     rescale: str | None
     control: str | None  # "shortening" or "centring" where the row isolates that cause
+    dtype: str | None
+    bytes_per_word: int | None
     seeds: int
     caveat: Caveat | None  # With one, the row has no say in the verdict.
     neighbors_kept: Contest
@@ -43,6 +45,8 @@ class StudyRow:
             "dims": self.dims,
             "rescale": self.rescale,
             "control": self.control,
+            "dtype": self.dtype,
+            "bytes_per_word": self.bytes_per_word,
             "neighbors_kept": asdict(self.neighbors_kept),
             "pair_correlation": asdict(self.pair_correlation) | {"lengths_alone": self.lengths_alone},
             "agreement": self.agreement,
@@ -60,6 +64,7 @@ class Study(Result):
     within: int
     seed: int
     sampling: str  # "random", "all" or "listed"
+    queries_are_words: bool  # Otherwise they are new vectors, and `query_words` holds their labels.
     equal_lengths: bool
     tied: float  # The share of original neighbours that tie with a different vector.
     lengths_alone: float  # As in a row, for the original lengths.
@@ -117,7 +122,10 @@ class Study(Result):
             record["rnx_sizes"] = self.rnx_sizes
         if "position" in self.measures:
             record["position_bands"] = [[band.start, band.stop] for band in self.position_bands]
-        return record | {"rows": [row.to_dict() for row in self.results]}
+        rows = [
+            row.to_dict() | ({"caveat": row.caveat._asdict()} if row.caveat else {}) for row in self.results
+        ]
+        return record | {"rows": rows}
 
     def rows(self) -> list[Record]:
         labels = {"rnx": self.rnx_sizes, "position": [band.start for band in self.position_bands]}

@@ -53,7 +53,7 @@ class Contest:
     difference: float
     low: float
     high: float
-    winner: str  # "angles", "distances" or "neither"
+    winner: str | None  # "angles", "distances" or "neither". None where it is no evidence.
     cosine_margin: float  # Half the width of each metric's own 95% interval.
     euclidean_margin: float
     destroyed: bool = False
@@ -74,13 +74,9 @@ class Contest:
         """
         cosine, euclidean, gap = (mean_interval(row, population) for row in (*values, values[0] - values[1]))
         destroyed = max(cosine.mean, euclidean.mean) < destroyed_below
-        winner = "neither"
-        if (
-            is_evidence
-            and not destroyed
-            and abs(gap.mean) > max(gap.margin, doubt)
-            and round(abs(gap.mean), 12) >= SMALLEST_WIN
-        ):
+        winner = "neither" if is_evidence else None
+        is_clear = abs(gap.mean) > max(gap.margin, doubt) and round(abs(gap.mean), 12) >= SMALLEST_WIN
+        if is_evidence and is_clear and not destroyed:
             winner = "angles" if gap.mean > 0 else "distances"
         return cls(
             cosine.mean,

@@ -73,6 +73,8 @@ def method_title(study: Study, row: StudyRow) -> str:
 
 
 def _winner(contest: Contest) -> Span:
+    if contest.winner is None:
+        return Span("no say", "faint")
     return Span(contest.winner, _WINNER_STYLES[contest.winner])
 
 
@@ -113,6 +115,11 @@ def _series_table(study: Study, name: str, labels: list[str]) -> Table:
 def queries_text(study: Study) -> str:
     count = f"{len(study.query_words):,}"
     queries = {"random": f"{count} random words (seed {study.seed})", "all": "every word"}
+    if not study.queries_are_words:
+        queries = {
+            "random": f"{count} query vectors (drawn with seed {study.seed})",
+            "all": f"{count} query vectors",
+        }
     return (
         f"{queries.get(study.sampling, f'{count} listed words')} against all {study.words:,} "
         f"({study.name}, {counted(study.dims, 'dimension')})"
@@ -120,8 +127,9 @@ def queries_text(study: Study) -> str:
 
 
 def kept_text(study: Study) -> str:
+    owner = "word" if study.queries_are_words else "query"
     stay = "stay there" if study.within == study.k else f"stay among its {study.within:,} nearest"
-    return f"Neighbours kept is the share of a word's {study.k:,} nearest that {stay}."
+    return f"Neighbours kept is the share of a {owner}'s {study.k:,} nearest that {stay}."
 
 
 def _key(study: Study) -> str:

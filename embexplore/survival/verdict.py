@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from embexplore._support.text import listing
+from embexplore._support.text import counted, listing
 from embexplore.reduction import SVD, default_dims
 from embexplore.survival.plan import CENTRING, SHORTENING
 from embexplore.survival.statistics import DESTROYED_BELOW, SMALLEST_WIN, Contest
@@ -19,7 +19,17 @@ _LEADERS = {"angles": "cosine", "distances": "distance"}
 
 
 def verdict_paragraphs(study: Study) -> list[str]:
-    methods = {name: rows for name, rows in study.by_method.items() if rows[0].control != SHORTENING}
+    methods = {
+        name: rows
+        for name, rows in study.by_method.items()
+        if rows[0].control != SHORTENING and rows[0].caveat is None
+    }
+    fitted = fitted_paragraphs(study)
+    if not methods:
+        return [
+            "There is no verdict on angles and distances: add a method that is not fitted to neighbours.",
+            *fitted,
+        ]
     paragraphs = [
         _headline([row for rows in methods.values() for row in rows]),
         " ".join(_neighbors_sentence(_subject(name, study), rows) for name, rows in methods.items()),
@@ -27,8 +37,24 @@ def verdict_paragraphs(study: Study) -> list[str]:
         " ".join([_pairs_sentence(methods, study), _lengths_sentence(methods, study)]).strip(),
         " ".join(filter(None, [_shortening_sentence(study), _centring_sentence(study)])),
         _agreement_sentence(study, methods),
+        *fitted,
     ]
     return [text for text in paragraphs if text]
+
+
+def fitted_paragraphs(study: Study) -> list[str]:
+    """One for each method that was fitted to the lists that the study counts, with what that cost."""
+    rows = [_usual_width(study, rows) for rows in study.by_method.values()]
+    return [
+        f"At {counted(row.dims, 'dimension')}, {row.method} keeps {row.neighbors_kept.cosine:.0%} of neighbours by "
+        f"cosine and {row.neighbors_kept.euclidean:.0%} by distance, and has no say in the verdict. {row.caveat.text}"
+        for row in rows
+        if row.caveat is not None
+    ]
+
+
+def _usual_width(study: Study, rows: Sequence[StudyRow]) -> StudyRow:
+    return min(rows, key=lambda row: abs(row.dims - default_dims(study.dims)))
 
 
 def _subject(method: str, study: Study) -> str:
@@ -64,7 +90,7 @@ def _ties_sentence(study: Study) -> str:
 
 
 def _outcome(contest: Contest) -> str:
-    return "destroyed" if contest.destroyed else contest.winner
+    return "destroyed" if contest.destroyed else contest.winner or "neither"
 
 
 def _runs(rows: Sequence[StudyRow], holds: Callable[[StudyRow], bool]) -> str:
@@ -178,7 +204,7 @@ def _centring_sentence(study: Study) -> str:
 
 def _agreement_sentence(study: Study, methods: Methods) -> str:
     name, rows = next(iter(methods.items()))
-    row = min(rows, key=lambda row: abs(row.dims - default_dims(study.dims)))
+    row = _usual_width(study, rows)
     text = (
         f"The two metrics pick the same neighbours {study.agreement:.0%} of the time in the original space, "
         f"and {row.agreement:.0%} {_subject(name, study)} at {row.dims:,} dimensions."

@@ -191,7 +191,23 @@ def test_models_are_listed_offline():
         ("comprae w1", ["comprae", "compare, near"]),
         ("near w1 --top 3", ["--top", "use -k"]),
         ("compare w1 --plot", ["compare --help"]),
-        ("study --per-word ./model.npz", ["model.npz", "being read"]),
+        ("evaluate --dims 2 --method svd --method pca", ["--method is given 2 times"]),
+        ("near w1 -m model.npz --model other.npz", ["--model is given 2 times"]),
+        ("plot flow w1 -k 3 -k 4 -o flow.png", ["-k is given 2 times"]),
+        ("compare w1 --against-encoding latin-1", ["--against-encoding has no effect", "--against"]),
+        ("pair w1 w2 --against-labels words.txt", ["--against-labels has no effect"]),
+        ("study --against-word-column 2", ["--against-word-column has no effect"]),
+        ("study --against other.npz --dtype int8", ["--dtype and --against"]),
+        ("study --query-file words.txt --sample 50", ["--sample has no effect"]),
+        ("study --bytes 4", ["--bytes has no effect"]),
+        ("compare w1 --bytes 4", ["--bytes has no effect", "--dtype"]),
+        ("compare w1 --dtype int8 --bytes 4", ["--bytes is 4", "12"]),
+        ("compare w1 --metric cosine", ["--metric has no effect"]),
+        ("near w1 --list-column 2", ["--list-column has no effect"]),
+        ("evaluate --rating-column 3", ["--rating-column has no effect", "--pairs"]),
+        ("info model.npz -m other.npz", ["--model has no effect"]),
+        ("cache --downloads", ["--downloads has no effect", "clear"]),
+        ("plot rnx --within 20 -o rnx.png", ["--within has no effect"]),
     ],
 )
 def test_a_mistake_gets_one_line(command, mentions):
@@ -266,6 +282,21 @@ def test_a_pipe_gets_utf8_and_may_close_early():
         process.stdout.readline()
         process.stdout.close()
         assert b"Traceback" not in process.stderr.read()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows reports a closed pipe in its own way")
+@pytest.mark.parametrize("output_format", ["table", "json", "csv"])
+def test_a_pipe_that_is_closed_before_a_short_answer_ends_quietly(output_format):
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [sys.executable, "-m", "embexplore", "near", "w1", "--format", output_format]
+    with os.fdopen(writing, "wb") as pipe:
+        assert subprocess.run(command, stdout=pipe, stderr=subprocess.PIPE).stderr == b""
+
+
+def test_a_seed_that_nothing_uses_is_noticed():
+    assert "--seed has no effect" in run("compare w1 --seed 3").stderr
+    assert run("compare w1 --seed 3 --method random").stderr == ""
 
 
 def test_a_query_file_is_answered_as_far_as_it_can_be():

@@ -1,12 +1,15 @@
 import os
 import shutil
 from contextlib import ExitStack, closing
+from dataclasses import fields
 from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from embexplore.cli.options.models import Models
+from embexplore.cli.options.reducing import Reducing
 from embexplore.cli.serve import command, open_explorer
 from embexplore.explorer.app import create_app
 from embexplore.explorer.commands import Commands
@@ -90,8 +93,14 @@ def app_of(model, monkeypatch):
     with ExitStack() as stack:
 
         def make(*arguments):
-            options = command.make_context("serve", ["-m", model.path, *arguments]).params
-            explorer = open_explorer(" ".join(options["query"]) or None, options)
+            default = [] if "-m" in arguments else ["-m", model.path]
+            with command.make_context("serve", [*default, *arguments]) as context:
+                given = context.params
+                reducing, models = (
+                    kind(**{field.name: given[field.name] for field in fields(kind)})
+                    for kind in (Reducing, Models)
+                )
+                explorer = open_explorer(" ".join(given["query"]) or None, given["k"], reducing, models)
             return create_app(stack.enter_context(closing(explorer)))
 
         yield make

@@ -62,7 +62,7 @@ def test_without_a_port_it_takes_the_usual_one_or_else_another(monkeypatch):
     ],
 )
 def test_a_bad_option_gets_one_line(model, arguments, named):
-    outcome = CliRunner().invoke(cli, ["serve", "--no-open", "--port", "0", "-m", model.path, *arguments])
+    outcome = CliRunner().invoke(cli, ["serve", "--no-open", "-m", model.path, *arguments])
     assert outcome.exit_code != 0
     (line,) = outcome.stderr.splitlines()
     assert named in line
