@@ -95,7 +95,6 @@ class Space(BaseSpace):
             [metric] if isinstance(metric, str) else metric,
             among,
             cosmul,
-            query_vectors=query_vectors,
         )
 
     def info(self) -> Info:

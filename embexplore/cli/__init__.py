@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from embexplore._support import ledger
 from embexplore._support.text import listing, visible
 from embexplore.cli.console import Console
 from embexplore.errors import EmbexploreError, OptionError
@@ -42,7 +43,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         """Every mistake ends as one line."""
         try:
-            with listening(Console()):
+            with listening(Console()), ledger.guarded():
                 try:
                     return super().invoke(ctx)
                 finally:

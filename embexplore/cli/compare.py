@@ -1,12 +1,12 @@
 import click
 
 from embexplore.analysis.compare import compare
+from embexplore.cli.figures import check_figure, write_figure
 from embexplore.cli.options.models import Models, two_model_options
 from embexplore.cli.options.parsing import Command, format_option, k_option, path_option
 from embexplore.cli.options.queries import Points, point_options
 from embexplore.cli.options.reducing import Reducing, reducing_options, two_spaces
-from embexplore.cli.output import check_outputs, emit
-from embexplore.feedback import notice
+from embexplore.cli.output import emit
 
 
 @click.command("compare", cls=Command)
@@ -42,11 +42,8 @@ def command(
     if points.vector is not None:
         reducing.require_map()
     reducing.note_unused_seed()
-    check_outputs(figure=plot)
+    check_figure(plot)
     comparison = compare(*two_spaces(models, reducing, k), asked, k)
     if plot is not None:
-        from embexplore.plots.saving import save_figure
-
-        save_figure(comparison.plot(), plot)
-        notice(f"Wrote {plot}.")
+        write_figure(comparison.plot(), plot)
     emit(comparison, output_format)

@@ -1,4 +1,4 @@
-"""Results on standard output, as a table, JSON or CSV, and the files that are written beside them."""
+"""Results on standard output, as a table, JSON or CSV."""
 
 import json
 import os
@@ -11,18 +11,6 @@ from embexplore._support.text import visible
 from embexplore.display import terminal
 from embexplore.display.blocks import Block
 from embexplore.display.result import Record, Result
-
-
-def check_outputs(*, figure: str | None, others: Iterable[str | None] = ()) -> None:
-    """Fail on a bad name before the work, and not after it."""
-    if figure is not None:
-        from embexplore.plots.saving import check_figure_path
-
-        check_figure_path(figure)
-    for name in filter(None, others):
-        from embexplore._support.atomic import writable_path
-
-        writable_path(name, force=True)
 
 
 def emit(result: Result, output_format: str) -> None:

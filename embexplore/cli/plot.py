@@ -7,6 +7,7 @@ import click
 from embexplore._support.text import listing, quote
 from embexplore.analysis.plane import SPACES
 from embexplore.analysis.word_map import LAYOUTS, known_words
+from embexplore.cli.figures import check_figure, write_figure
 from embexplore.cli.options.models import Models, one_model_options, two_model_options
 from embexplore.cli.options.parsing import (
     Command,
@@ -31,7 +32,6 @@ from embexplore.cli.options.reducing import (
 )
 from embexplore.cli.options.sampling import Sampling
 from embexplore.cli.options.studying import Studying, study_options
-from embexplore.feedback import notice
 from embexplore.queries.query import QueryLike
 from embexplore.space import Space
 
@@ -72,11 +72,8 @@ def _kind(name: str) -> Callable[[Callable[..., "Figure"]], click.Command]:
     def register(draw: Callable[..., "Figure"]) -> click.Command:
         @wraps(draw)
         def run(output: str, **arguments: Any) -> None:
-            from embexplore.plots.saving import check_figure_path, save_figure
-
-            check_figure_path(output)
-            save_figure(draw(**arguments), output)
-            notice(f"Wrote {output}.")
+            check_figure(output)
+            write_figure(draw(**arguments), output)
 
         output = path_option("-o", "--output", required=True, help="A .png, .svg or .pdf file.")
         return command.command(name, cls=Command)(output(run))

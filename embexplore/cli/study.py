@@ -3,7 +3,9 @@ import io
 import click
 from click.core import ParameterSource
 
+from embexplore._support.atomic import atomic_file, writable_path
 from embexplore._support.text import listing
+from embexplore.cli.figures import check_figure, write_figure
 from embexplore.cli.options.models import Models
 from embexplore.cli.options.parsing import (
     Command,
@@ -12,7 +14,7 @@ from embexplore.cli.options.parsing import (
 )
 from embexplore.cli.options.sampling import Sampling
 from embexplore.cli.options.studying import Studying, study_options
-from embexplore.cli.output import check_outputs, emit
+from embexplore.cli.output import emit
 from embexplore.display.shell import command_line, flags
 from embexplore.feedback import notice
 from embexplore.survival.extras import MEASURES
@@ -52,26 +54,26 @@ def command(
       embexplore study --dtype int8 --dtype binary
       embexplore study -m glove.txt --against umap.csv --measure trustworthiness
     """
-    check_outputs(figure=plot, others=[html, per_word])
+    check_figure(plot)
+    for path, role in ((html, "the report"), (per_word, "the per-word table")):
+        if path is not None:
+            writable_path(path, force=True, role=role)
     result = studying.run(models, sampling, measure)
     emit(result, output_format)
     if plot is not None:
-        from embexplore.plots.saving import save_figure
-
-        save_figure(result.plot(), plot)
+        write_figure(result.plot(), plot)
     if html is not None:
         from embexplore.report import write_report
 
         write_report(result, html, command=_command_line())
     if per_word is not None:
-        from embexplore._support.atomic import atomic_file
         from embexplore.display.spreadsheet import write_csv
 
         with atomic_file(per_word, force=True) as stream:
             text = io.TextIOWrapper(stream, "utf-8", newline="")
             write_csv(result.word_rows(), text)
             text.detach()
-    if written := list(filter(None, [plot, html, per_word])):
+    if written := list(filter(None, [html, per_word])):
         notice(f"Wrote {listing(written)}.")
 
 
