@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from embexplore._support.arrays import Float64, Ids
-from embexplore.analysis.near import Neighbors
+from embexplore.analysis.neighbors import Neighbors
 from embexplore.queries.query import Query, points_of, require_directions
 from embexplore.search.ranking import UNRANKED, Ranking
 from embexplore.spaces.base import BaseSpace

@@ -54,6 +54,7 @@ def rows_of(vocabulary: Vocabulary, words: Iterable[str], *, option: str) -> Ids
     """The distinct rows of a list of words, in row order. Unknown words are left out, with a notice."""
     if isinstance(words, str):
         raise OptionError(f"is the one string {quote(words)}: give a list of words.", option=option)
+    refuse_table(words, option=option)
     matches = {word: match(vocabulary, None, word) for word in map(str, words)}
     missing = [word for word, found in matches.items() if found is None]
     example = f", such as {quote(missing[0])}" if missing else ""
@@ -68,6 +69,12 @@ def rows_of(vocabulary: Vocabulary, words: Iterable[str], *, option: str) -> Ids
             f"Matched {counted(len(respelt), 'listed word')} apart from case or form, such as {quote(respelt[0])}."
         )
     return np.unique([found.row for found in matches.values() if found and found.row is not None])
+
+
+def refuse_table(words: object, *, option: str) -> None:
+    """Going through a DataFrame or the like would give its columns' names, and not its words."""
+    if getattr(words, "columns", None) is not None:
+        raise OptionError("is a table: give one of its columns, as in table['word'].", option=option)
 
 
 def _remedy(vocabulary: Vocabulary, text: str) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from embexplore._support.arrays import Float64, Floats, Ids
+from embexplore._support.arrays import Float32, Float64, Floats, Ids
 from embexplore._support.checks import whole_number
 from embexplore._support.text import counted, quote
 from embexplore.errors import QueryError
@@ -97,6 +97,14 @@ def resolve_word(space: BaseSpace, query: QueryLike) -> Query:
     if not resolved.is_word:
         raise QueryError(f"{quote(resolved.label)} is not a single word: use near or compare for it.")
     return resolved
+
+
+def vector_of(space: BaseSpace, key: str) -> Float32:
+    """What ``space[key]`` gives. A key of the vocabulary means its own row, even in a token table."""
+    row = space.vocabulary.row_of(key) if isinstance(key, str) else None
+    query = resolve_word(space, key if row is None else row)
+    vector: Float32 = term_vectors(space, query.terms)[0].astype(np.float32)
+    return vector
 
 
 def _vector_query(space: BaseSpace, values: object) -> Query:

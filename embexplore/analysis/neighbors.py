@@ -1,0 +1,84 @@
+"""One query's list of nearest words, as a result."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from embexplore._support.text import quote
+from embexplore.display.blocks import Alternatives, Block, Line, Span, Table, heading, number
+from embexplore.display.result import Record, Result
+from embexplore.queries.query import Query
+from embexplore.search.hits import Hits
+from embexplore.spaces.base import BaseSpace
+from embexplore.vectors.metrics import METRICS, Metric
+
+
+class Neighbor(NamedTuple):
+    word: str
+    score: float
+
+
+@dataclass(frozen=True, repr=False)
+class Neighbors(Result):
+    """One query's nearest words under one metric. It is a sequence of ``(word, score)``."""
+
+    query: str
+    metric: str
+    words: list[str]
+    scores: list[float]
+    ids: list[int]
+    from_subwords: list[str]  # The query's words that have no row of their own.
+
+    @classmethod
+    def of(cls, space: BaseSpace, query: Query, metric: Metric, hits: Hits) -> Neighbors:
+        words, scores = space.vocabulary.take(hits.ids), metric.scores(hits.keys)
+        return cls(query.label, metric.name, words, scores.tolist(), hits.ids.tolist(), query.from_subwords)
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __iter__(self) -> Iterator[Neighbor]:
+        return map(Neighbor, self.words, self.scores)
+
+    def __getitem__(self, place: int | slice) -> Neighbor | list[Neighbor]:
+        return list(self)[place]
+
+    def records(self) -> list[Record]:
+        return [{"word": word, "score": score} for word, score in zip(self.words, self.scores, strict=True)]
+
+    def to_dict(self) -> Record:
+        flag = {"from_subwords": self.from_subwords} if self.from_subwords else {}
+        return {"query": self.query, "metric": self.metric, "neighbors": self.records(), **flag}
+
+    def rows(self) -> list[Record]:
+        return [
+            {"query": self.query, "metric": self.metric, "rank": rank, **record}
+            for rank, record in enumerate(self.records(), 1)
+        ]
+
+    def blocks(self) -> list[Block]:
+        return side_by_side([self])
+
+
+def side_by_side(lists: Sequence[Neighbors]) -> list[Block]:
+    """One query's lists, one for each metric."""
+
+    def table(shown: Sequence[Neighbors]) -> Table:
+        headers: list[Line] = [""]
+        for one in shown:
+            metric = METRICS.get(one.metric)
+            style = {"cosine": "cosine", "euclidean": "euclidean"}.get(one.metric, "")
+            headers += [Span(f"by {metric.title if metric else one.metric}", style)]
+            headers += [metric.score_name if metric else "score"]
+        rows: list[list[Line]] = [[Span(str(rank), "faint")] for rank in range(1, max(map(len, shown)) + 1)]
+        for one in shown:
+            cells = [[word, number(score)] for word, score in one]
+            for row, pair in zip(rows, cells + [["", ""]] * (len(rows) - len(one)), strict=True):
+                row += pair
+        return Table(headers, rows, "r" + "lr" * len(shown))
+
+    built = " (built from subwords)" if lists[0].from_subwords else ""
+    layouts = Alternatives([[table(lists)], [table([one]) for one in lists]])
+    return [heading(f"Nearest to {quote(lists[0].query)}{built}"), layouts]
