@@ -4,11 +4,14 @@ To add one, subclass `Codec` in a new module, and name it in `CODECS`. Heavy imp
 """
 
 from embexplore._support.checks import one_of
+from embexplore.codecs.binary import BinaryCodec
 from embexplore.codecs.codec import Codec
 from embexplore.codecs.floats import Float16Codec, Float32Codec
 from embexplore.codecs.int8 import Int8Codec
 
-CODECS: dict[str, type[Codec]] = {codec.name: codec for codec in (Float32Codec, Float16Codec, Int8Codec)}
+CODECS: dict[str, type[Codec]] = {
+    codec.name: codec for codec in (Float32Codec, Float16Codec, Int8Codec, BinaryCodec)
+}
 DEFAULT_CODEC = Float32Codec
 
 

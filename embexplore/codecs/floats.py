@@ -13,6 +13,8 @@ _LARGEST_FLOAT16 = float(np.finfo(np.float16).max)
 class Float32Codec(Codec):
     name = "float32"
     is_lossless = True
+    is_plain = True
+    matrix_type = np.float32
 
     @classmethod
     def sizes(cls, dims: int) -> list[int]:
@@ -27,6 +29,8 @@ class Float32Codec(Codec):
 
 class Float16Codec(Codec):
     name = "float16"
+    is_plain = True
+    matrix_type = np.float16
 
     @classmethod
     def sizes(cls, dims: int) -> list[int]:
@@ -37,7 +41,7 @@ class Float16Codec(Codec):
         return rows.length_range[1] <= _LARGEST_FLOAT16  # No coordinate exceeds its vector's length.
 
     def encode(self, block: Float32) -> Arrays:
-        if (largest := np.abs(block).max(initial=0)) > _LARGEST_FLOAT16:
+        if _LARGEST_FLOAT16 < (largest := np.abs(block).max(initial=0)) < np.inf:
             raise OptionError(f"The value {largest:g} is too large for float16: use int8 or float32.")
         return {"vectors": block.astype(np.float16)}
 

@@ -8,6 +8,7 @@ from embexplore.codecs.codec import Arrays, Codec
 
 class Int8Codec(Codec):
     name = "int8"
+    is_plain = True
 
     @classmethod
     def sizes(cls, dims: int) -> list[int]:

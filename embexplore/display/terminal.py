@@ -3,7 +3,9 @@
 import os
 import re
 import sys
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from itertools import accumulate, takewhile
 from typing import TextIO
 
 from embexplore._support.text import columns_taken, visible
@@ -12,6 +14,7 @@ from embexplore.display.blocks import Alternatives, Block, Line, Paragraph, Span
 _CODES = {"cosine": "94", "euclidean": "91", "strong": "1", "faint": "2"}
 _GAP, _GROUP_GAP = 2, 3
 _WIDEST_PARAGRAPH = 100
+_SHORTEST_CUT = 28  # A label is never cut to fewer columns than this.
 
 
 def terminal_width(stream: TextIO) -> int:
@@ -63,20 +66,58 @@ def _wrapped(line: Line, width: int) -> list[list[Span]]:
 
 
 def _fitted(options: Sequence[Sequence[Table]], width: int) -> list[list[Span]]:
+    """The first option that fits whole. Failing that, the last, with its long labels cut as far as need be."""
+
+    def laid_out(tables: Sequence[Table], longest: int) -> list[list[Span]]:
+        return [line for table in tables for line in [[], *_table_lines(table, longest)]][1:]
+
+    def fits(lines: list[list[Span]]) -> bool:
+        return max(map(_width, lines)) <= width
+
     for tables in options:
-        lines = [line for table in tables for line in [[], *_table_lines(table)]][1:]
-        if max(map(_width, lines)) <= width:
-            break
-    return lines
+        if fits(lines := laid_out(tables, sys.maxsize)):
+            return lines
+    too_long = bisect_left(
+        range(width + 1), True, lo=_SHORTEST_CUT + 1, key=lambda cut: not fits(laid_out(options[-1], cut))
+    )
+    return laid_out(options[-1], too_long - 1)
 
 
-def _table_lines(table: Table) -> list[list[Span]]:
-    rows = [[_safe(cell) for cell in row] for row in [table.headers, *table.rows] if row]
+def _cell(line: Line, longest: int) -> list[Span]:
+    """Safe text in at most `longest` columns. Only the widest span is cut, so marks beside a label stay."""
+    spans = _safe(line)
+    if (excess := _width(spans) - longest) > 0:
+        place = max(range(len(spans)), key=lambda place: columns_taken(spans[place].text))
+        text, style = spans[place]
+        spans[place] = Span(_shortened(text, max(columns_taken(text) - excess, _SHORTEST_CUT // 2)), style)
+    return spans
+
+
+def _shortened(text: str, columns: int) -> str:
+    """The start and a little of the end, which is where paths and numbered chunks differ."""
+
+    def count_within(chars: Iterable[str], room: int) -> int:
+        return sum(1 for _ in takewhile(lambda taken: taken <= room, accumulate(map(columns_taken, chars))))
+
+    if columns_taken(text) <= columns:
+        return text
+    end = text[len(text) - count_within(reversed(text), columns // 4) :]
+    return f"{text[: count_within(text, columns - columns // 4 - 1)]}…{end}"
+
+
+def _table_lines(table: Table, longest: int) -> list[list[Span]]:
+    if not (table.headers or table.groups):
+        longest = sys.maxsize  # It lists facts, not labels.
+    rows = [
+        [_cell(cell, longest * len(table.align) // len(row)) for cell in row]
+        for row in [table.headers, *table.rows]
+        if row
+    ]
     full_rows = [row for row in rows if len(row) == len(table.align)]
     widths = [max((_width(row[i]) for row in full_rows), default=0) for i in range(len(table.align))]
     gaps = [0] + [_GAP] * (len(widths) - 1)  # Before each column.
 
-    groups = [_placed(row) for row in table.groups]
+    groups = [_placed(row, longest) for row in table.groups]
     for _, first, _ in groups[0][1:] if groups else ():
         gaps[first] = _GROUP_GAP
 
@@ -101,11 +142,11 @@ def _table_lines(table: Table) -> list[list[Span]]:
     return lines
 
 
-def _placed(groups: Sequence[tuple[Line, int]]) -> list[tuple[list[Span], int, int]]:
+def _placed(groups: Sequence[tuple[Line, int]], longest: int) -> list[tuple[list[Span], int, int]]:
     """Each heading with its first column and the one after its last."""
     placed, first = [], 0
     for title, count in groups:
-        placed.append((_safe(title), first, first + count))
+        placed.append((_cell(title, longest * count), first, first + count))
         first += count
     return placed
 

@@ -9,9 +9,17 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from embexplore.writing.keyed import to_gensim
     from embexplore.writing.maps import check_projection_target, save_projection
-    from embexplore.writing.saving import check_target, dtypes_for, save
+    from embexplore.writing.saving import check_target, dtypes_for, rows_written, save
 
-__all__ = ["check_projection_target", "check_target", "dtypes_for", "save", "save_projection", "to_gensim"]
+__all__ = [
+    "check_projection_target",
+    "check_target",
+    "dtypes_for",
+    "rows_written",
+    "save",
+    "save_projection",
+    "to_gensim",
+]
 
 _HOMES = {"check_projection_target": "maps", "save_projection": "maps", "to_gensim": "keyed"}
 

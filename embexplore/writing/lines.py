@@ -2,7 +2,7 @@
 
 import gzip
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -13,13 +13,14 @@ import orjson
 
 from embexplore._support.arrays import Float32, Ids
 from embexplore.display.spreadsheet import as_text
-from embexplore.writing.entries import Entries, Format
+from embexplore.writing.entries import Entries, Format, Write
 
 NOT_UTF8 = r"[\ud800-\udfff]"
 
 _NEEDS_QUOTES = re.compile(r'[",;|\t\r\n]|\A\s|\s\Z|\A\Z')
 # Readers round to float64 and then to float32. Only this float32's shortest spelling does not survive that.
 _AWKWARD, _ITS_SHORTEST, _ITS_SAFE = np.float32(7.0385307e-26), b"7.038531e-26", b"7.0385307e-26"
+_BYTES_KEPT = ("utf-8", "surrogateescape")
 
 Pack = Callable[[bytes], bytes]
 Numbers = Callable[[Float32], Iterable[bytes | memoryview]]
@@ -39,44 +40,67 @@ def _decimals(block: Float32, separator: str) -> list[memoryview]:
     return [view[start : end + 1] for start, end in zip(starts, ends.tolist(), strict=True)]
 
 
+def _spelled(entries: Entries, keys: list[str]) -> list[str]:
+    """The keys, such that one which did not decode will encode as the bytes that its file had."""
+    undecoded = entries.space.model.undecoded
+
+    def spelled(key: str) -> str:
+        data = undecoded.get(key)
+        # Bytes from a file in another encoding would be read back as some other word.
+        if data is None or data.decode("utf-8", "backslashreplace") != key:
+            return key
+        return data.decode(*_BYTES_KEPT)
+
+    return list(map(spelled, keys)) if undecoded else keys
+
+
 def _write_records(
     entries: Entries, file: BinaryIO, header: str, lead: Callable[[str], str], numbers: Numbers, pack: Pack
 ) -> None:
     def records(block: Float32, ids: Ids) -> bytes:
-        leads = (lead(key).encode() for key in entries.vocabulary.take(ids))
+        keys = _spelled(entries, entries.space.vocabulary.take(ids))
+        leads = (lead(key).encode(*_BYTES_KEPT) for key in keys)
         return pack(b"".join(chain.from_iterable(zip(leads, numbers(block), strict=True))))
 
     file.write(pack(header.encode()))
-    entries.write_blocks(file.write, records)
+    file.writelines(entries.matrix_blocks(records))
 
 
-def _write_word2vec(
-    numbers: Numbers, entries: Entries, files: Sequence[BinaryIO], pack: Pack = bytes
-) -> None:
-    _write_records(entries, files[0], "{} {}\n".format(*entries.shape), "{} ".format, numbers, pack)
+def _write_word2vec(numbers: Numbers, entries: Entries, file: BinaryIO, pack: Pack = bytes) -> None:
+    _write_records(entries, file, "{} {}\n".format(*entries.shape), "{} ".format, numbers, pack)
 
 
-def _write_csv(entries: Entries, files: Sequence[BinaryIO], pack: Pack = bytes) -> None:
+def _write_csv(entries: Entries, file: BinaryIO, pack: Pack = bytes) -> None:
     def cell(key: str) -> str:
         text = as_text(key)
         return '"{}",'.format(text.replace('"', '""')) if _NEEDS_QUOTES.search(text) else f"{text},"
 
-    header = f"word,{','.join(map(str, range(entries.rows.dims)))}\n"
-    _write_records(entries, files[0], header, cell, partial(_decimals, separator=","), pack)
+    header = f"word,{','.join(map(str, range(entries.space.dims)))}\n"
+    _write_records(entries, file, header, cell, partial(_decimals, separator=","), pack)
 
 
-def _write_projector(entries: Entries, files: Sequence[BinaryIO]) -> None:
-    tensors, metadata = files
-    entries.write_blocks(tensors.write, lambda block, _ids: b"".join(_decimals(block, "\t")))
-    metadata.writelines("\n".join([*keys, ""]).encode() for keys in entries.key_batches())
+def _write_projector(entries: Entries, file: BinaryIO) -> None:
+    file.writelines(entries.matrix_blocks(lambda block, _ids: b"".join(_decimals(block, "\t"))))
 
 
-def _metadata_path(path: Path, _entries: Entries | None) -> Path:
+def write_words(entries: Entries, file: BinaryIO) -> None:
+    file.writelines(
+        "\n".join([*_spelled(entries, keys), ""]).encode(*_BYTES_KEPT) for keys in entries.key_batches()
+    )
+
+
+def _too_narrow(entries: Entries) -> str | None:
+    if entries.space.dims == 1:
+        return "vectors of 1 dimension, since the projector needs 2 or more"
+    return None
+
+
+def _metadata_file(path: Path, _entries: Entries | None) -> dict[Path, Write]:
     """``metadata.tsv`` for ``tensors.tsv``; ``NAME_metadata.tsv`` for ``NAME_tensor.tsv`` or ``NAME.tsv``."""
     own = path.with_name(f"{path.stem}_metadata.tsv")
     usual, replaced = re.subn(r"(?i)(^|_)tensors?$", r"\1metadata.tsv", path.stem)
     # The reader looks for `own` first, so an old one must not be left to stand in for the new words.
-    return path.with_name(usual) if replaced and not own.exists() else own
+    return {path.with_name(usual) if replaced and not own.exists() else own: write_words}
 
 
 def gzipped(plain: Format) -> Format:
@@ -104,6 +128,7 @@ PROJECTOR = Format(
     _write_projector,
     # The projector skips blank lines, and readers of labels drop padding and a spreadsheet's quotes.
     unfit=rf'[\t\r\n]|\A[ \ufeff]| \Z|\A\s*\Z|\A"([^"]|"")+"\Z|{NOT_UTF8}',
-    companion=_metadata_path,
+    objection=_too_narrow,
+    companions=_metadata_file,
     guessed=True,
 )

@@ -14,6 +14,8 @@ from embexplore.reduction.projection import ProjectedRows, Projection
 from embexplore.spaces.base import BaseSpace
 from embexplore.vectors.rows import MatrixRows
 
+_ROLE = "the projection"
+
 
 def save_projection(space: BaseSpace, path: PathLike, *, force: bool = False) -> Path:
     """Write the arrays that take a vector x, as the original model has it, to its place y in `space`:
@@ -23,14 +25,14 @@ def save_projection(space: BaseSpace, path: PathLike, *, force: bool = False) ->
     """
     target = check_projection_target(path, force=force)
     arrays = _arrays(space)
-    with atomic_file(target, force=force) as file:
+    with atomic_file(target, force=force, role=_ROLE, inputs=space.model.files) as file:
         np.savez(file, **arrays)
     return target
 
 
 def check_projection_target(path: PathLike, *, force: bool = False) -> Path:
     """Fail now if `save_projection` would refuse this name."""
-    target = writable_path(path, force=force)
+    target = writable_path(path, force=force, role=_ROLE)
     if target.suffix.lower() != ".npz":
         raise OptionError(
             f"A projection is saved as NumPy arrays: end the name {quote(target.name)} in .npz."

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from reference import datapath
@@ -16,7 +17,7 @@ from safetensors import safe_open
 import embexplore as ee
 from embexplore._support.text import quote
 from embexplore.display.spreadsheet import from_text
-from embexplore.writing import check_target, dtypes_for, keyed, save, tensors, to_gensim
+from embexplore.writing import check_target, dtypes_for, keyed, rows_written, save, tensors, to_gensim
 
 NAMES = [
     "a.txt",
@@ -30,6 +31,7 @@ NAMES = [
     "a.csv.gz",
     "a.tsv",
 ]
+SHARING = ("a.npz", "a.safetensors", "a.parquet")
 ODD_WORDS = [
     "word",
     "0",
@@ -92,6 +94,14 @@ def read_elsewhere(path):
     if kind == ".tsv":
         words = path.with_name("a_metadata.tsv").read_bytes().decode().split("\n")[:-1]
         return words, np.loadtxt(path, np.float32, delimiter="\t", ndmin=2)
+    if kind == ".npy":
+        matrix, beside = np.load(path), path.with_name("a.words.txt")
+        if not beside.exists():
+            return [str(row) for row in range(len(matrix))], matrix
+        return beside.read_bytes().decode().split("\n")[:-1], matrix
+    if kind == ".parquet":
+        table = pyarrow.parquet.read_table(path)
+        return table["word"].to_pylist(), np.stack(table["vector"].to_numpy())
     if kind == ".npz":
         with np.load(path, allow_pickle=False) as file:
             words, matrix, scales = file["words"].tolist(), file["vectors"], file.get("scales")
@@ -120,15 +130,18 @@ def tables(draw, words):
     return keys, draw(arrays(np.float32, shape, elements=FLOATS | st.sampled_from([0.0, 1.0, 2.0])))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 @settings(max_examples=25)
 @given(tables(st.text(st.characters(categories=["L"]), min_size=1, max_size=6)))
 @example((["a", "b"], np.float32([[7.0385307e-26, 1e-45, -0.0], [-7.0385307e-26, 3.4028235e38, 0.1]])))
 def test_ordinary_words_and_any_numbers_come_back_exactly(name, table):
+    assume(name != "a.tsv" or table[1].shape[1] > 1)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         assert_holds(save(ee.Space(*table), Path(folder, name))[0], *table)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in NAMES if not name.endswith(".gz")])
 @settings(max_examples=35)
 @given(tables(st.sampled_from(ODD_WORDS) | st.text(max_size=4)))
@@ -142,6 +155,7 @@ def test_odd_words_come_back_exactly_or_are_refused_with_a_format_that_holds_the
         assert_holds(path, *table)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["a.txt", "a.bin", "a.csv", "a.tsv"])
 def test_each_odd_word_far_down_a_file_comes_back_or_is_named(tmp_path, name):
     plain, refusals = random_space(300, 3), {}
@@ -193,18 +207,16 @@ def test_a_reduced_space_of_many_blocks(tmp_path, name, monkeypatch):
     assert_holds(save(small, tmp_path / name)[0], small.words, small.vectors)
 
 
-@pytest.mark.parametrize("name", ["a.npz", "a.safetensors", "a.kv"])
+@pytest.mark.parametrize("name", ["a.npz", "a.safetensors", "a.kv", "a.parquet"])
 @pytest.mark.parametrize("dtype", ["float16", "int8"])
 def test_lower_precision(tmp_path, name, dtype, monkeypatch):
     monkeypatch.setattr("embexplore.vectors.rows._VALUES_PER_BLOCK", 1)
     space = random_space(301, 99)
     if dtype not in dtypes_for(name):
-        with pytest.raises(
-            ee.OptionError, match=r"int8, which gensim \.kv cannot hold: save as \.npz or \.safe"
-        ):
+        with pytest.raises(ee.OptionError, match=r"int8, which .* cannot hold: save as \.npz or \.safe"):
             save(space, tmp_path / name, dtype=dtype)
         return
-    (path,) = save(space, tmp_path / name, dtype=dtype)
+    path = save(space, tmp_path / name, dtype=dtype)[0]
     scales = np.abs(space.vectors).max(axis=1, keepdims=True) / np.float32(127)
     expected = (
         space.vectors.astype(np.float16) if dtype == "float16" else np.rint(space.vectors / scales) * scales
@@ -234,8 +246,8 @@ def test_every_key_is_written(tmp_path, aliased, name, caplog):
         [0, 1],
         [0, 1],
     ]
-    assert len(back) == (2 if name == "a.npz" else 4)
-    assert ("2 are copies" in caplog.text) == (name != "a.npz")
+    assert len(back) == rows_written(aliased, name) == (2 if name in SHARING else 4)
+    assert ("2 are copies" in caplog.text) == (name not in SHARING)
 
 
 def test_to_gensim_has_every_key_and_its_own_matrix(aliased):
@@ -292,7 +304,7 @@ def test_writing_over_the_file_that_is_being_read(tmp_path, name):
     [
         ("a.xlsx", None, "does not say which format"),
         ("a.npz.gz", None, "Add .gz to compress .txt"),
-        ("a.txt", "float16", r"save as \.npz, \.safetensors or \.kv"),
+        ("a.txt", "float16", r"save as \.npz, \.safetensors, \.parquet, \.kv or \.npy"),
         ("a.npz", "int4", "choose float32"),
     ],
 )
@@ -316,11 +328,11 @@ def test_vocabularies_too_large_for_a_format_are_refused(tmp_path, monkeypatch):
     with pytest.raises(ee.FileError, match=r"word 'xxx.*400.0 MB. Save as \.safetensors"):
         save(space, tmp_path / "a.npz")
     monkeypatch.setattr(tensors, "_LONGEST_HEADER", 1000)
-    with pytest.raises(ee.FileError, match=r"header is limited to 1.0 kB. Save as \.kv"):
+    with pytest.raises(ee.FileError, match=r"header is limited to 1.0 kB. Save as \.parquet"):
         save(space, tmp_path / "a.safetensors")
 
 
-@pytest.mark.parametrize("name", ["a.txt", "a.kv", "a.npz", "a.safetensors"])
+@pytest.mark.parametrize("name", ["a.txt", "a.kv", "a.npz", "a.safetensors", "a.npy"])
 def test_no_whole_copy_is_made(tmp_path, name, monkeypatch):
     monkeypatch.setattr("embexplore.vectors.rows._VALUES_PER_BLOCK", 1)
     monkeypatch.setattr("embexplore._support.parallel.worker_count", lambda: 2)

@@ -1,16 +1,21 @@
-"""NumPy's ``.npz``: a matrix and an array of strings, perhaps with scales and aliases."""
+"""NumPy's ``.npz``: a matrix or a codec's arrays, perhaps with words, scales and aliases."""
 
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from numpy.typing import NDArray
 
 from embexplore._support.text import counted, quote
+from embexplore.codecs import layout
 from embexplore.loading.contents import Contents, paired, scaled
 from embexplore.loading.formats import _pickles
+from embexplore.loading.formats._coded import CodedMatrix
 from embexplore.loading.formats.npy import StoredArray
 from embexplore.loading.sources.folders import ZipFolder
 from embexplore.loading.sources.source import Source, some
-from embexplore.loading.tables.wordlists import COLUMN_NAMES, given_labels, missing_labels
+from embexplore.loading.tables.wordlists import COLUMN_NAMES, words_for_rows
 
 MATRIX_NAMES = ("vectors", "embeddings", "embedding", "vector", "matrix")
 
@@ -33,12 +38,17 @@ def read(source: Source) -> Contents:
             name for name, array in arrays.items() if array.dtype.kind in kinds and len(array.shape) in axes
         ]
 
-    matrix = arrays[pick(source, "matrix", names("fiub", (2,)), MATRIX_NAMES, list(arrays))].as_matrix()
+    matrix: StoredArray | CodedMatrix
+    if layout.CODEC in arrays and any(name.startswith(layout.CODES) for name in arrays):
+        matrix = CodedMatrix(source, str(arrays[layout.CODEC].whole()), arrays)
+    else:
+        matrix = arrays[pick(source, "matrix", names("fiub", (2,)), MATRIX_NAMES, list(arrays))].as_matrix()
     count = len(matrix)
-    words: Iterable[str] | None = given_labels(source, count)
-    if words is None:
-        if not (texts := [name for name in names("USO", (1, 2)) if name != "aliases"]):
-            raise missing_labels(source, count)
+    texts = [name for name in names("USO", (1, 2)) if name != "aliases"]
+    words: Iterable[str]
+    if source.reading.request.labels is not None or not texts:
+        words = words_for_rows(source, count)
+    else:
         strings = arrays[pick(source, "array of words", texts, COLUMN_NAMES, list(arrays))]
         if (found := math.prod(strings.shape)) != count:
             raise source.error(
@@ -84,7 +94,11 @@ def _strings(source: Source, array: StoredArray) -> Iterator[str]:
 def _aliases(source: Source, arrays: dict[str, StoredArray], count: int) -> dict[str, int]:
     if "aliases" not in arrays or "alias_rows" not in arrays:
         return {}
-    rows = arrays["alias_rows"].whole().tolist()
+    return checked_aliases(_strings(source, arrays["aliases"]), arrays["alias_rows"].whole(), count)
+
+
+def checked_aliases(keys: Iterable[str], alias_rows: NDArray[Any], count: int) -> dict[str, int]:
+    rows = alias_rows.tolist()
     if not all(type(row) is int and 0 <= row < count for row in rows):
         raise ValueError("alias_rows names rows that it does not have")
-    return dict(zip(_strings(source, arrays["aliases"]), rows, strict=True))
+    return dict(zip(keys, rows, strict=True))

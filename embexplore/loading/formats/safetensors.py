@@ -9,7 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from embexplore._support.text import counted, quote, visible
+from embexplore.codecs import layout
 from embexplore.loading.contents import Contents, check_matrix, paired, row_spans, scaled
+from embexplore.loading.formats._coded import CodedMatrix, Mapped
+from embexplore.loading.formats.npz import checked_aliases
 from embexplore.loading.formats.tokenizers import USUAL_PADDING, tokens_beside
 from embexplore.loading.sources.source import Source, some
 from embexplore.loading.tables.wordlists import given_labels
@@ -40,7 +43,7 @@ _TOKEN_TABLES = (
     "rwkv.embeddings",
 )
 _TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2", "I64": "<i8", "I32": "<i4", "I16": "<i2"}
-_TYPES |= {"I8": "i1", "U8": "u1", "U32": "<u4", "U64": "<u8"}
+_TYPES |= {"I8": "i1", "U8": "u1", "U16": "<u2", "U32": "<u4", "U64": "<u8"}
 _LONGEST_HEADER = 1 << 30
 
 
@@ -55,33 +58,54 @@ def read(source: Source) -> Contents:
         source = _shard(source)
     with source.blamed():
         tensors = _Tensors(source)
-        name = _table_name(source, tensors.entries)
-        table, stored_type = tensors.array(name), tensors.entries[name]["dtype"]
-        check_matrix(table.shape, table.dtype, source.error)
-        if name != "embeddings" and "F" not in stored_type:
-            raise source.error(f"has quantised embeddings ({stored_type}). Use the unquantised model.")
+        is_coded = layout.CODEC in tensors.metadata and layout.HEADER in tensors.entries
+        return _read_codes(source, tensors) if is_coded else _read_table(source, tensors)
 
-        def extra(*wanted: str) -> NDArray[Any] | None:
-            present = [other for other in wanted if name == "embeddings" and other in tensors.entries]
-            return (
-                _as_numbers(tensors.array(present[0]), tensors.entries[present[0]]["dtype"])
-                if present
-                else None
-            )
 
-        # model2vec may let tokens share rows, and give each token a weight.
-        rows, scales = extra("mapping"), extra("scales", "weights")
-        rows = np.arange(len(table)) if rows is None else rows
-        if rows.ndim != 1 or rows.dtype.kind == "f" or ((rows < 0) | (rows >= len(table))).any():
-            raise ValueError("its mapping names rows that it does not have")
-        words = _words(source, tensors.metadata, len(rows), padded=name not in _STATIC_TABLES)
-        ids = np.flatnonzero([word is not None for word in words])
-        if scales is not None and len(scales) == len(rows):
-            scales = scales[ids]
-        spans = row_spans(len(ids), table.shape[1])
-        matrices = (_as_numbers(table[rows[ids[span]]], stored_type) for span in spans)
-        blocks = paired((word for word in words if word is not None), matrices)
-        return Contents("safetensors", scaled(blocks, scales, len(ids), source.error), len(ids))
+def _read_codes(source: Source, tensors: "_Tensors") -> Contents:
+    arrays = {name: Mapped(tensors.array(name)) for name in tensors.entries}
+    matrix = CodedMatrix(source, tensors.metadata[layout.CODEC], arrays)
+    words = [word for word in _words(source, tensors.metadata, len(matrix), padded=False) if word is not None]
+    if len(words) != len(matrix):
+        raise ValueError("some of its rows have no word")
+    return Contents(
+        "safetensors", paired(words, matrix.blocks()), len(matrix), _aliases(tensors, len(matrix))
+    )
+
+
+def _read_table(source: Source, tensors: "_Tensors") -> Contents:
+    name = _table_name(source, tensors.entries)
+    table, stored_type = tensors.array(name), tensors.entries[name]["dtype"]
+    check_matrix(table.shape, table.dtype, source.error)
+    if name != "embeddings" and "F" not in stored_type:
+        raise source.error(f"has quantised embeddings ({stored_type}). Use the unquantised model.")
+
+    def extra(*wanted: str) -> NDArray[Any] | None:
+        present = [other for other in wanted if name == "embeddings" and other in tensors.entries]
+        return (
+            _as_numbers(tensors.array(present[0]), tensors.entries[present[0]]["dtype"]) if present else None
+        )
+
+    # model2vec may let tokens share rows, and give each token a weight.
+    rows, scales = extra("mapping"), extra("scales", "weights")
+    rows = np.arange(len(table)) if rows is None else rows
+    if rows.ndim != 1 or rows.dtype.kind == "f" or ((rows < 0) | (rows >= len(table))).any():
+        raise ValueError("its mapping names rows that it does not have")
+    words = _words(source, tensors.metadata, len(rows), padded=name not in _STATIC_TABLES)
+    ids = np.flatnonzero([word is not None for word in words])
+    if scales is not None and len(scales) == len(rows):
+        scales = scales[ids]
+    spans = row_spans(len(ids), table.shape[1])
+    matrices = (_as_numbers(table[rows[ids[span]]], stored_type) for span in spans)
+    blocks = paired((word for word in words if word is not None), matrices)
+    blocks = scaled(blocks, scales, len(ids), source.error)
+    return Contents("safetensors", blocks, len(ids), _aliases(tensors, len(ids)))
+
+
+def _aliases(tensors: "_Tensors", count: int) -> dict[str, int]:
+    if "aliases" not in tensors.metadata or "alias_rows" not in tensors.entries:
+        return {}
+    return checked_aliases(json.loads(tensors.metadata["aliases"]), tensors.array("alias_rows"), count)
 
 
 class _Tensors:
