@@ -46,9 +46,14 @@ class _Ledger:
 
     def check_against_inputs(self, output: Output) -> None:
         # Until the vectors are at hand, they are taken to come from the first model that was opened.
-        models = (inputs for inputs in (output.inputs, *self.inputs) if inputs.is_model)
-        replaceable = _replaceable(output, next(models, NO_INPUTS))
-        read = [path for inputs in (output.inputs, *self.inputs) for path in inputs.paths]
+        reports = [output.inputs, *self.inputs]
+        vector_file = next((inputs.vector_file for inputs in reports if inputs.is_model), None)
+        replaceable = []
+        if output.role == VECTORS and vector_file and same_file(output.paths[0], vector_file):
+            # Only in taking that file's place may they take that of its companions too.
+            own = [path for inputs in reports if inputs.vector_file == vector_file for path in inputs.paths]
+            replaceable = [target for target in output.paths if _is_among(target, own)]
+        read = [path for inputs in reports for path in inputs.paths]
         for target in output.paths:
             if target not in replaceable and _is_among(target, read):
                 raise _refusal(target, output, "it is one of the files being read")
@@ -103,13 +108,6 @@ def note_written(output: Output) -> None:
     """From now on no other output may have these files, whatever its role."""
     if ledger := _current.get():
         ledger.written.append(output)
-
-
-def _replaceable(output: Output, model: Inputs) -> list[Path]:
-    """Vectors may take the place of their own file, and only then of the files that went with it."""
-    if output.role == VECTORS and model.vector_file and same_file(output.paths[0], model.vector_file):
-        return [path for path in output.paths if _is_among(path, [model.vector_file, *model.paths])]
-    return []
 
 
 def _is_among(path: Path, others: Sequence[Path]) -> bool:

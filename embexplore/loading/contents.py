@@ -15,6 +15,7 @@ from embexplore._support.text import counted, quote
 from embexplore.errors import EmbexploreError
 from embexplore.loading import limits
 from embexplore.loading.distinct import DistinctWords
+from embexplore.loading.sources.escapes import Spellings
 from embexplore.loading.sources.source import CHUNK, Reading
 from embexplore.loading.subwords import Ngrams
 from embexplore.vectors.vocabulary import Vocabulary
@@ -31,6 +32,17 @@ class Contents:
     aliases: Mapping[str, int] = field(default_factory=dict)  # further keys, to rows of the file
     ngrams: Ngrams | None = None
     doubtful_spaces: re.Pattern[str] | None = None  # finds the spaces in a word that are worth a notice
+
+
+@dataclass(frozen=True)
+class Collected:
+    """All of a model but its rows, once they have passed through a `Collector`."""
+
+    format: str
+    vocabulary: Vocabulary
+    dims: int
+    ngrams: Ngrams | None
+    undecoded: Mapping[str, bytes]
 
 
 def check_width(dims: int, fail: Fail) -> None:
@@ -91,6 +103,7 @@ class Collector:
         self._reading = reading
         self._fail = fail
         self._words = DistinctWords()
+        self._spellings = Spellings()
         self._dropped = array("q")  # rows of the file
         self._repeated, self._escaped, self._spaced = _Tally(), _Tally(), _Tally()
 
@@ -116,8 +129,16 @@ class Collector:
         renumbered = zip(aliases, (rows - np.searchsorted(self._dropped, rows)).tolist(), strict=True)
         return self._words.into_vocabulary(dict(compress(renumbered, kept.tolist())))
 
+    def collected(self) -> Collected:
+        """The vocabulary and all that goes with it. Call it once, in place of `vocabulary`."""
+        contents = self._contents
+        return Collected(
+            contents.format, self.vocabulary(), self.dims, contents.ngrams, self._spellings.undecoded
+        )
+
     def _take(self, words: Sequence[str], matrix: NDArray[Any]) -> Float32:
         rows = self._checked(words, matrix)
+        words = self._spellings.distinct(words)
         fresh = self._words.unseen(words)
         self._words.add(fresh)
         if self._reading.escaped:
@@ -125,7 +146,7 @@ class Collector:
         if doubtful := self._contents.doubtful_spaces:
             self._spaced.add(list(filter(doubtful.search, fresh)))
         if len(fresh) < len(words):
-            repeats = [row for row, word in enumerate(words) if fresh.pop(word, "taken") is not None]
+            repeats = _repeated_rows(words, set(fresh))
             self._repeated.add([words[row] for row in repeats])
             self._dropped.extend(self.rows_read + row for row in repeats)
             rows = np.delete(rows, repeats, axis=0)
@@ -165,8 +186,25 @@ class Collector:
                 f"such as {self._escaped.example}. If the file has another encoding, use --encoding.",
                 warn=True,
             )
+        if renamed := self._spellings.renamed:
+            note(
+                f"Numbered {counted(len(renamed), 'word')} whose bytes differ from an earlier word's but read "
+                f"the same as escapes, such as {quote(renamed[0])}.",
+                warn=True,
+            )
         if self._spaced.count:
             note(f"Read {counted(self._spaced.count, 'word')} with spaces, such as {self._spaced.example}.")
+
+
+def _repeated_rows(words: Sequence[str], fresh: set[str]) -> list[int]:
+    """Every row but the first of each fresh word."""
+    repeats = []
+    for row, word in enumerate(words):
+        if word in fresh:
+            fresh.remove(word)
+        else:
+            repeats.append(row)
+    return repeats
 
 
 class _Tally:

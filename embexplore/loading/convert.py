@@ -1,134 +1,111 @@
 """Reads a model from its files, into a cache entry or into memory."""
 
 import io
-import json
 from collections.abc import Callable, Generator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from embexplore._support.arrays import Float32
+from embexplore._support.paths import cache_folder
 from embexplore._support.text import visible
 from embexplore.errors import OptionError
 from embexplore.feedback import notice, progress
-from embexplore.loading import cache, formats
+from embexplore.loading import formats
+from embexplore.loading.cache import entries, eviction, writer
+from embexplore.loading.cache.layout import entries_folder
+from embexplore.loading.cache.record import key
 from embexplore.loading.cache.staging import staging
 from embexplore.loading.containers import open_vectors
-from embexplore.loading.contents import Collector, Contents, in_blocks
-from embexplore.loading.sources.request import Request, stamp
+from embexplore.loading.contents import Collected, Collector, Contents
+from embexplore.loading.sources.request import Request, is_pipe
 from embexplore.loading.sources.source import Reading, Source
+from embexplore.loading.sources.stamps import changed_paths
 from embexplore.loading.subwords import Ngrams
 from embexplore.vectors.model import Model
-from embexplore.vectors.vocabulary import Vocabulary
 
-_NPY_HEADER_BYTES = 128  # what NumPy writes for any two-axis shape
 _STEPS = 1000
-
-
-class _Outcome(NamedTuple):
-    contents: Contents
-    vocabulary: Vocabulary
-    dims: int
-    reading: Reading
 
 
 def read_into_cache(request: Request) -> Model:
     """Convert once. A cache that is full or cannot be written only costs time."""
-    cache.size_cap()  # A bad setting should not wait for the end of a long read.
+    eviction.size_cap()  # A bad setting should not wait for the end of a long read.
     try:
-        with staging(cache.entries_folder(), cache.key(request), request.name) as partial:
-            if model := cache.open_entry(request):
+        with staging(entries_folder(), key(request), request.name) as draft:
+            if model := entries.open_entry(request):  # Another process has just made it.
                 return model
-            cache.remove_stale(request)
-            partial.mkdir()
-            reading = _write_entry(partial, request)
-            model = cache.map_entry(partial.rename(partial.with_suffix("")), request.name)
+            entries.remove_stale(request)
+            draft.mkdir()
+            with writer.matrix_file(draft) as file:
+                collected, reading = _read(request, file.write, partial(writer.keep_ngrams, draft))
+            record = writer.finish_entry(draft, collected, reading)
+            model = entries.map_entry(draft.rename(draft.with_suffix("")), record, request.name)
     except OSError as error:
         model = read_into_memory(request)
         notice(
-            f"Cannot write to the cache in {visible(str(cache.cache_folder()))} ({error.strerror or error}), "
+            f"Cannot write to the cache in {visible(str(cache_folder()))} ({error.strerror or error}), "
             "so the vectors are read anew each time. Set EMBEXPLORE_CACHE to another folder."
         )
         return model
-    cache.evict()
+    eviction.evict()
     reading.give_notes()
     return model
 
 
 def read_into_memory(request: Request) -> Model:
+    def keep_ngrams(ngrams: Ngrams) -> None:
+        if not is_pipe(request.location):  # A pipe's are mapped from a temporary file of our own.
+            ngrams.copy_into_memory()
+
     buffer = io.BytesIO()
-    contents, vocabulary, dims, reading = _read(request, buffer.write)
-    matrix = np.frombuffer(buffer.getbuffer().toreadonly(), np.float32).reshape(-1, dims)
+    collected, reading = _read(request, buffer.write, keep_ngrams)
     reading.give_notes()
-    notes = tuple(reading.notes)
-    return Model(vocabulary, matrix, request.name, contents.format, subwords=contents.ngrams, notes=notes)
+    return Model(
+        collected.vocabulary,
+        np.frombuffer(buffer.getbuffer().toreadonly(), np.float32).reshape(-1, collected.dims),
+        request.name,
+        collected.format,
+        subwords=collected.ngrams,
+        notes=tuple(reading.notes),
+        files=reading.inputs(),
+        undecoded=collected.undecoded,
+    )
 
 
-def _write_entry(folder: Path, request: Request) -> Reading:
-    # Written, not mapped: a full disk is then an exception, where a mapping would kill the process.
-    with (folder / "matrix.npy").open("wb") as file:
-        file.seek(_NPY_HEADER_BYTES)
-        contents, vocabulary, dims, reading = _read(request, file.write)
-        file.seek(0)
-        header = {"descr": np.dtype(np.float32).str, "fortran_order": False, "shape": (len(vocabulary), dims)}
-        np.lib.format.write_array_header_1_0(file, header)
-    for name, array in vocabulary.arrays.items():
-        np.save(folder / f"{name}.npy", array)
-    identity = cache.identity(request)
-    record = {
-        "identity": identity,
-        "source": identity[0] if request.name in Path(identity[0]).as_posix() else request.name,
-        "stamps": reading.stamps,
-        "limit": request.limit if request.limit == len(vocabulary) else None,
-        "words": len(vocabulary),
-        "dims": dims,
-        "format": contents.format,
-        "ngrams": contents.ngrams and _keep_ngrams(folder, contents.ngrams),
-        "notes": reading.notes,
-        "warnings": reading.warnings,
-    }
-    (folder / cache.RECORD).write_text(json.dumps(record), "ascii")
-    return reading
-
-
-def _keep_ngrams(folder: Path, ngrams: Ngrams) -> dict[str, Any]:
-    """Where the n-grams' table is to be found. It may be gigabytes, so it is copied only if it must be."""
-    if ngrams.home is None:
-        with (folder / "ngrams").open("wb") as file, progress("Keeping subwords", None):
-            file.writelines(np.ascontiguousarray(block, "<f4").data for block in in_blocks(ngrams.table))
-    path, offset = ngrams.home or ("ngrams", 0)
-    lengths = [ngrams.shortest, ngrams.longest]
-    return {"path": str(path), "offset": offset, "shape": ngrams.table.shape, "lengths": lengths}
-
-
-def _read(request: Request, write: Callable[[Any], object]) -> _Outcome:
-    """Pass the rows to `write`. An OSError is `write`'s own: trouble in reading is a FileError."""
+def _read(
+    request: Request, keep_rows: Callable[[Any], object], keep_ngrams: Callable[[Ngrams], None]
+) -> tuple[Collected, Reading]:
+    """An OSError comes from keeping the result: trouble in reading is a FileError."""
     with Reading(request) as reading:
         layers = open_vectors(reading)
         source = layers[-1]
         with progress(f"Reading {visible(request.name)}", _STEPS if source.size else None) as advance:
             with source.blamed():
                 contents = formats.read(source)
+            reading.found_vectors(source)
             if request.labels and not reading.used_labels:
                 raise OptionError(f"{source.name} has its own words, so leave out --labels.")
             collector = Collector(contents, reading, source.error)
             shown = 0
             with closing(_rows(collector, source)) as blocks:
                 for rows in blocks:
-                    write(rows)
+                    keep_rows(rows)
                     done = int(_STEPS * _share_done(collector.rows_read, contents, source))
                     advance(max(0, done - shown))
                     shown = max(shown, done)
-            vocabulary = collector.vocabulary()
-            if len(vocabulary) != request.limit:
+            collected = collector.collected()
+            if len(collected.vocabulary) != request.limit:
                 with source.blamed():
                     for layer in reversed(layers):
                         layer.verify()
-        if any(stamp(path) != then for path, then in reading.stamps.items() if not Path(path).is_dir()):
+        if contents.ngrams is not None:
+            keep_ngrams(contents.ngrams)
+        if any(not Path(path).is_dir() for path in changed_paths(reading.stamps)):
             raise source.error("changed while it was being read. Wait until it is written, and try again.")
-    return _Outcome(contents, vocabulary, collector.dims, reading)
+    return collected, reading
 
 
 def _rows(collector: Collector, source: Source) -> Generator[Float32, None, None]:

@@ -59,7 +59,9 @@ def _joined(parts: list[dict[str, NDArray[Any]]]) -> Vocabulary:
     first_bytes = accumulate([len(part["text"]) for part in parts], initial=0)
     for part, first_key, first_byte in zip(parts, first_keys, first_bytes, strict=False):
         part["hash_order"] += first_key
-        part["offsets"] = (part["offsets"] + first_byte)[part is not parts[0] :]
+        part["offsets"] = part["offsets"] + first_byte
+    for part in parts[1:]:
+        part["offsets"] = part["offsets"][1:]  # It starts where the one before it ends.
     arrays = {name: np.concatenate([part.pop(name) for part in parts]) for name in Vocabulary.ARRAY_NAMES}
     order = np.argsort(arrays["hashes"], kind="stable")
     for name in ("hashes", "hash_order"):

@@ -15,6 +15,7 @@ from reference import datapath
 
 from embexplore.feedback import Listener, listening
 from embexplore.loading import cache, convert, load_model
+from embexplore.loading.cache import derived, eviction
 
 # Stops in the middle of a conversion, and goes on when it is sent a line.
 PAUSING = """
@@ -190,7 +191,7 @@ def age(folder):
 
 
 def test_the_least_recently_used_derived_array_goes_first(put, cache_path, monkeypatch):
-    monkeypatch.setattr(cache, "_LEAST_ROOM_FOR_DERIVED", 20_000)
+    monkeypatch.setattr(derived, "_LEAST_ROOM", 20_000)
     store = load_model(put(text())).store
     for name in "abac":
         store.array(name, lambda: np.zeros(1000))
@@ -240,6 +241,6 @@ def test_a_copy_keeps_its_subwords_and_holds_on_to_its_entry(monkeypatch, duplic
     del model
     gc.collect()
     monkeypatch.setenv("EMBEXPLORE_CACHE_GB", "0")
-    cache.evict()
+    eviction.evict()
     assert twin.store.array("kept", pytest.fail).tolist() == [0, 1, 2]
     np.testing.assert_array_equal(twin.subwords("governmentish"), built)

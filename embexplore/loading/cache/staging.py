@@ -7,8 +7,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from embexplore._support.signals import unwinding_on_signals
 from embexplore.feedback import progress
-from embexplore.loading import cache
+from embexplore.loading.cache import layout
 
 
 @contextmanager
@@ -19,8 +20,8 @@ def staging(folder: Path, key: str, name: str) -> Iterator[Path]:
     """
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     sweep(folder)
-    partial = folder / f"{key}-{os.urandom(6).hex()}{cache.PARTIAL}"
-    with ExitStack() as stack:
+    partial = folder / f"{key}-{os.urandom(6).hex()}{layout.PARTIAL}"
+    with unwinding_on_signals(), ExitStack() as stack:
         try:
             stack.enter_context(_locked(folder, key, timeout=0))
         except Timeout:
@@ -30,14 +31,14 @@ def staging(folder: Path, key: str, name: str) -> Iterator[Path]:
             yield partial
         finally:
             with suppress(OSError):
-                cache.remove(partial)
+                layout.remove(partial)
 
 
 def sweep(folder: Path) -> None:
     """Remove what killed processes left half made."""
-    for partial in cache.children(folder, cache.ENTRY_NAME + cache.PARTIAL):
+    for partial in layout.children(folder, layout.ENTRY_NAME + layout.PARTIAL):
         with suppress(OSError), _locked(folder, partial.name.partition("-")[0], timeout=0):
-            cache.remove(partial)
+            layout.remove(partial)
 
 
 @contextmanager

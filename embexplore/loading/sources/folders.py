@@ -63,9 +63,7 @@ class ZipFolder:
             raise self._source.error(
                 "needs a password, or a kind of compression that Python lacks. Unpack it first."
             ) from error
-        member = self._source.inner(file, name=name, size=info.file_size)
-        member.folder, member.member = self, name
-        return member
+        return self._source.inner(file, name=name, size=info.file_size, folder=self)
 
 
 class TarFolder:
@@ -90,9 +88,7 @@ class TarFolder:
         info = next(info for info in self._tar if info.isfile() and _member_name(info.name) == name)
         file = self._tar.extractfile(info)
         assert file is not None
-        member = self._source.inner(file, name=name, size=info.size)
-        member.folder, member.member = self, name
-        return member
+        return self._source.inner(file, name=name, size=info.size, folder=self)
 
 
 def _member_name(name: str) -> str:
