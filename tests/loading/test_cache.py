@@ -3,6 +3,8 @@ import errno
 import gc
 import os
 import pickle
+import re
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -10,12 +12,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from filelock import FileLock
 from loading.samples import MATRIX, WORDS, assert_model, binary, npy, random_model, refusal, text
 from reference import datapath
 
 from embexplore.feedback import Listener, listening
 from embexplore.loading import cache, convert, load_model
 from embexplore.loading.cache import derived, eviction
+from embexplore.loading.sources import catalog
 
 # Stops in the middle of a conversion, and goes on when it is sent a line.
 PAUSING = """
@@ -244,3 +248,65 @@ def test_a_copy_keeps_its_subwords_and_holds_on_to_its_entry(monkeypatch, duplic
     eviction.evict()
     assert twin.store.array("kept", pytest.fail).tolist() == [0, 1, 2]
     np.testing.assert_array_equal(twin.subwords("governmentish"), built)
+
+
+def test_slow_results_and_quick_ones_never_push_each_other_out(put, cache_path, monkeypatch):
+    clock = [0]
+    monkeypatch.setattr(derived, "perf_counter", lambda: clock[0])
+    monkeypatch.setattr(derived, "_LEAST_ROOM", 0)
+    model = load_model(path := put(binary(*random_model(100, 20))))
+
+    def keep(name, seconds):
+        def compute():
+            clock[0] += seconds
+            return model.matrix + seconds
+
+        model.store.array(name, compute)
+        age(cache_path)
+
+    def kept():
+        return [name for name in names if load_model(path).store.has(name)]
+
+    names = ["fit-1", "fit-2", "fit-3", "quick-1", "quick-2", "quick-3"]
+    for name in ("fit-1", "fit-2"):
+        keep(name, 300)
+    for name in names[3:]:
+        keep(name, 1)
+    assert kept() == ["fit-1", "fit-2", "quick-2", "quick-3"]
+    np.testing.assert_array_equal(load_model(path).store.array("fit-1", pytest.fail), model.matrix + 300)
+    keep("fit-3", 300)
+    assert kept() == ["fit-1", "fit-3", "quick-2", "quick-3"]
+
+
+def test_a_cut_download_is_listed_and_cleared_only_with_the_downloads_and_when_idle():
+    partial = catalog.partial_path("glove-twitter-25")
+    partial.parent.mkdir()
+    partial.write_bytes(b"12345")
+    (entry,) = cache.list_entries()
+    assert (entry.source, entry.kind, entry.bytes) == ("glove-twitter-25", "partial download", 5)
+    assert cache.clear() == []
+    with FileLock(f"{partial}.lock"):
+        assert cache.clear(downloads=True) == []
+    assert cache.clear(downloads=True) == [entry]
+    assert not partial.exists()
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without a signal")
+def test_a_terminated_conversion_leaves_nothing(put, cache_path):
+    with start(put(binary())) as process:
+        process.stdout.readline()
+        process.terminate()
+        assert process.wait() == -signal.SIGTERM
+    assert files_in(cache_path) == []
+
+
+def test_the_modules_import_one_way():
+    order = ["layout", "arrays", "record", "eviction", "derived", "entries", "staging", "writer", "listing"]
+    folder = Path(cache.__file__).parent
+    assert {file.stem for file in folder.glob("*.py")} == {"__init__", *order}
+    for place, name in enumerate(order):
+        code = (folder / f"{name}.py").read_text("utf-8")
+        assert set(re.findall(r"loading\.cache(?:\.| import )(\w+)", code)) <= set(order[:place])
+    for file in (folder.parent / "sources").rglob("*.py"):
+        assert not re.search(r"loading(\.| import )cache", file.read_text("utf-8"))

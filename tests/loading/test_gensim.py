@@ -60,6 +60,9 @@ def test_word2vec_files(name):
 )
 def test_fasttext_files(put, name):
     reference = load_facebook_vectors(datapath(name))
+    if name in ("crime-and-punishment.bin", "lee_fasttext_new.bin"):  # Here gensim departs from fastText.
+        row = reference.key_to_index["</s>"]
+        reference.vectors[row] = reference.vectors_vocab[row]
     packed = put(gzip.compress(Path(datapath(name)).read_bytes()))
     for source in (datapath(name), datapath(name), packed, packed):  # The second of each is cached.
         assert_same(load_model(source), reference)

@@ -37,7 +37,10 @@ def list_entries() -> list[Entry]:
             record = read_record(folder)
             entries.append(_entry(folder, _CONVERTED, record["source"], record["words"], record["dims"]))
     for model in catalog.named_models():
-        paths = {_DOWNLOAD: catalog.download_path(model.name)}
+        paths = {
+            _DOWNLOAD: catalog.download_path(model.name),
+            _PARTIAL_DOWNLOAD: catalog.partial_path(model.name),
+        }
         for kind, path in paths.items():
             with suppress(OSError):
                 entries.append(_entry(path, kind, model.name, model.words, model.dims))

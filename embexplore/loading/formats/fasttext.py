@@ -73,7 +73,7 @@ def read(source: Source) -> Contents:
         header.shortest,
         header.longest,
         encoding=source.reading.request.encoding,
-        bare_end_of_sentence=True,
+        bare_end_of_sentence=modern,  # The first fastText still gave </s> n-grams.
     )
 
     def block(span: slice) -> WordBlock:
