@@ -3,7 +3,7 @@ WINDOWS := $(filter Windows_NT,$(OS))
 PYTHON ?= $(if $(WINDOWS),python,python3)
 BIN := .venv/$(if $(WINDOWS),Scripts,bin)
 
-.PHONY: demo test lint bench
+.PHONY: demo test quick lint bench
 
 demo: .venv/has-package
 	$(BIN)/embexplore compare mouse --plot mouse.png
@@ -11,10 +11,14 @@ demo: .venv/has-package
 test: .venv/has-test
 	$(BIN)/python -m pytest
 
+quick: .venv/has-test
+	$(BIN)/python -m pytest -m "not slow"
+
 lint: .venv/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 bench: .venv/has-bench
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -11,9 +11,9 @@ if TYPE_CHECKING:
     from embexplore.analysis.odd import odd
     from embexplore.analysis.pair import pair
     from embexplore.space import Space, load
+    from embexplore.survival.advice.shrink import shrink
     from embexplore.survival.evaluate import evaluate
     from embexplore.survival.examples import examples
-    from embexplore.survival.shrink import shrink
     from embexplore.survival.study import study
 
 __all__ = [
@@ -45,7 +45,7 @@ _HOMES = {
     "evaluate": "survival.evaluate",
     "study": "survival.study",
     "examples": "survival.examples",
-    "shrink": "survival.shrink",
+    "shrink": "survival.advice.shrink",
 }
 
 

@@ -8,16 +8,13 @@ from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from embexplore._support.arrays import Float32, Float64
 from embexplore._support.text import counted
 from embexplore.codecs import codec_named
 from embexplore.loading import load_model, model_from_arrays
-from embexplore.queries.query import QueryLike, checked_vectors, points_of, resolve_word
+from embexplore.queries.query import QueryLike, checked_vectors, vector_of
 from embexplore.reduction import fit_options, method_of
-from embexplore.spaces.base import BaseSpace, checked_size
-from embexplore.vectors.metrics import COSINE
+from embexplore.spaces.base import BaseSpace
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -25,7 +22,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike
 
     from embexplore.analysis.info import Info
-    from embexplore.analysis.near import Neighbors
+    from embexplore.analysis.neighbors import Neighbors
 
 
 class Space(BaseSpace):
@@ -54,7 +51,7 @@ class Space(BaseSpace):
 
     def __getitem__(self, word: str) -> Float32:
         """One word's vector."""
-        return points_of(self, [resolve_word(self, word)], COSINE)[0].astype(np.float32)  # type: ignore[no-any-return]
+        return vector_of(self, word)
 
     def __repr__(self) -> str:
         return f"<Space of {counted(len(self), 'word')} ({self.name}): {self.title}>"
@@ -95,6 +92,7 @@ class Space(BaseSpace):
             [metric] if isinstance(metric, str) else metric,
             among,
             cosmul,
+            query_vectors=query_vectors,
         )
 
     def info(self) -> Info:
@@ -126,16 +124,20 @@ class Space(BaseSpace):
 
     def rounded(self, dtype: str, *, bytes: int | None = None) -> Space:
         """The vectors as they come back from a file that stores them in `dtype`. `bytes` sets a word's size."""
-        codec = codec_named(dtype)
-        return Space(self.stored_as(codec, checked_size(codec, self.dims, bytes)))
+        return Space(self.stored_as(codec_named(dtype), bytes))
 
     def save(
-        self, path: str | PathLike[str], *, dtype: DTypeLike = "float32", force: bool = False
+        self,
+        path: str | PathLike[str],
+        *,
+        dtype: DTypeLike = "float32",
+        bytes: int | None = None,
+        force: bool = False,
     ) -> list[Path]:
         """Write the format that the name asks for, and give the files written. Only `force` replaces one."""
         from embexplore.writing import save
 
-        return save(self, path, dtype=dtype, force=force)
+        return save(self, path, dtype=dtype, bytes_per_word=bytes, force=force)
 
     def save_projection(self, path: str | PathLike[str], *, force: bool = False) -> None:
         """Store the map from the loaded vectors to these as plain arrays in an .npz, for use on new vectors."""

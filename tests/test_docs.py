@@ -30,6 +30,7 @@ def can_run(line):
     return line.startswith("embexplore ") and " serve" not in line and (not model or Path(model[1]).exists())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda page: page.name
 )
@@ -69,13 +70,19 @@ def test_links_lead_somewhere():
     assert {ROOT / target for page, target in links if page == PAGES[0]} >= set(PAGES[1:])
 
 
+def flags_in(text):
+    return set(re.findall(r"(?<![\w-])--?[a-z][a-z-]*", text))
+
+
+def test_a_flag_is_not_found_inside_another_word():
+    assert flags_in("`--against-labels FILE`, top-k, `-m`") == {"--against-labels", "-m"}
+
+
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_option_is_in_the_manual(name):
-    manual = "".join(page.read_text("utf-8") for page in PAGES)
+    documented = flags_in("".join(page.read_text("utf-8") for page in PAGES))
     command = cli.get_command(None, name)
     options = [
         option.opts for one in [command, *getattr(command, "commands", {}).values()] for option in one.params
     ]
-    assert [
-        opts for opts in options if opts[0].startswith("-") and not any(flag in manual for flag in opts)
-    ] == []
+    assert [opts for opts in options if opts[0].startswith("-") and documented.isdisjoint(opts)] == []

@@ -5,7 +5,7 @@ from itertools import chain
 import click
 
 from embexplore._support.text import quote, some
-from embexplore.analysis.near import Neighbors, side_by_side
+from embexplore.analysis.neighbors import Neighbors, side_by_side
 from embexplore.cli.options.models import Models, one_model_options
 from embexplore.cli.options.parsing import (
     Command,
@@ -107,7 +107,10 @@ def command(
         query_vectors=query_vectors,
     )
     if len(metrics) > 1 and space.rows.has_equal_lengths:
-        notice("All vectors have the same length, so the metrics rank a word's neighbours alike.")
+        notice(
+            "All vectors have about the same length, so the metrics rank a word's neighbours alike, "
+            "apart from near ties."
+        )
 
     if output_format == "json":
         for one in lists:

@@ -1,194 +1,207 @@
+from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 import click
 
 from embexplore import writing
-from embexplore._support.text import byte_size, counted, listing, quote
+from embexplore._support.text import counted, quote, visible
+from embexplore.cli.figures import check_figure, write_figure
+from embexplore.cli.options.advising import Advising, advising_options
 from embexplore.cli.options.models import Models, one_model_options
 from embexplore.cli.options.parsing import (
     Command,
+    NameIn,
     format_option,
     grouped,
-    is_given,
-    k_option,
     path_option,
+    refuse_unused,
     seed_option,
 )
 from embexplore.cli.options.reducing import (
     Reducing,
     dims_option,
     method_option,
+    metric_option,
     one_space,
     rescale_option,
 )
 from embexplore.cli.output import emit_blocks, emit_csv, emit_json
-from embexplore.codecs import CODECS
-from embexplore.display.blocks import Block, Paragraph
-from embexplore.display.result import Record
+from embexplore.cli.written import Written
+from embexplore.codecs import CODECS, DEFAULT_CODEC
+from embexplore.display.result import Record, Result
+from embexplore.display.shell import command_line, flags
 from embexplore.errors import OptionError
 from embexplore.feedback import notice
+from embexplore.reduction import method_of
+from embexplore.reduction.truncate import Truncation
 from embexplore.space import Space
-from embexplore.survival.advice import Advice
-from embexplore.survival.sampling import DEFAULT_SAMPLE
-from embexplore.survival.shrink import shrink
+from embexplore.survival.advice.result import Advice
 
-
-def _share(_context: click.Context, option: click.Parameter, text: str | None) -> float | None:
-    if text is None:
-        return None
-    try:
-        share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-    except ValueError:
-        share = 0.0
-    if not 0 < share <= 1:
-        raise OptionError(
-            f"is {quote(text)}: give a share up to 100%, such as 0.5 or 50%.", option=option.name or ""
-        )
-    return share
+_EXAMPLE_OUTPUT = "small.safetensors"  # It holds every dtype.
+_WORTH_A_NOTICE = 1.5  # A file this many times as large as its numbers.
 
 
 @click.command("reduce", cls=Command)
-@path_option(
-    "-o", "--output", help="Where to write: .txt, .vec, .bin, .kv, .npz, .safetensors, .csv or .tsv."
-)
-@click.option(
-    "--keep",
-    callback=_share,
-    metavar="SHARE",
-    help="The fewest dimensions that keep this share of neighbours.",
-)
-@click.option(
-    "--size", callback=_share, metavar="SHARE", help="The best that fits this share of the float32 size."
-)
-@click.option(
-    "--metric", type=click.Choice(["cosine", "euclidean"]), help="The one that counts. Default: both."
-)
+@path_option("-o", "--output", help="Where to write. The ending sets the format, as in .npz, .bin or .txt.")
+@advising_options
 @click.option(
     "--dtype",
-    type=click.Choice(list(CODECS)),
-    help="Default: float32, or with --size the best the file can hold.",
+    type=NameIn(CODECS),
+    help=f"Default: {DEFAULT_CODEC.name} or, with a target, the best that the output can hold.",
 )
 @path_option("--save-projection", help="Also store the fitted map, as an .npz of plain arrays.")
+@path_option("--plot", help="With a target: draw neighbours kept against bytes, as .png, .svg or .pdf.")
 @click.option("--force", is_flag=True, help="Replace files that exist.")
-@k_option
-@click.option(
-    "--sample",
-    type=int,
-    default=DEFAULT_SAMPLE,
-    metavar="N",
-    help=f"Words to search on, and as many to judge on. Default: {DEFAULT_SAMPLE}.",
+@grouped(
+    "reducing",
+    Reducing,
+    dims_option("do not reduce, or let the target decide"),
+    method_option,
+    rescale_option,
+    metric_option("The metric whose neighbours count. Default: both."),
+    seed_option,
 )
-@grouped("reducing", Reducing, dims_option("do not reduce"), method_option, rescale_option, seed_option)
 @one_model_options
 @format_option
 def command(
     output: str | None,
-    save_projection: str | None,
-    force: bool,
-    keep: float | None,
-    size: float | None,
-    metric: str | None,
+    advising: Advising,
     dtype: str | None,
-    k: int,
-    sample: int,
+    save_projection: str | None,
+    plot: str | None,
+    force: bool,
     reducing: Reducing,
     models: Models,
     output_format: str,
 ) -> None:
     """Write smaller vectors, or ask how small they can go.
 
-    With --keep or --size it prints the trade-off, and then -o may be left out. With none of --dims, --keep and
-    --size it converts. Without --method, --keep and --size try them all.
+    With a target (--keep, --size or --bytes), it tries the methods, widths and dtypes that you leave open, and
+    prints the trade-off. Then -o may be left out. With neither a target nor --dims, it only converts.
 
     \b
     Examples:
-      embexplore reduce -m glove.txt --keep 0.9
-      embexplore reduce -m glove.txt --size 50% -o half.safetensors
+      embexplore reduce -m glove.txt --keep 0.9 --plot sizes.png
+      embexplore reduce -m glove.txt --bytes 40 -o small.safetensors
+      embexplore reduce -m passages.npy --bytes 48 --query-vectors questions.npy
       embexplore reduce -m glove.txt --dims 100 -o small.bin --save-projection map.npz
     """
-    goals = [f"--{name}" for name in ("dims", "keep", "size") if is_given(name)]
-    if len(goals) > 1:
-        raise click.UsageError(f"{listing(goals)} each set the width: give one of them.")
-    advising = bool(goals) and reducing.dims is None
-    if not (advising or output or save_projection):
-        raise click.UsageError("Give -o FILE to write vectors, or --keep or --size for advice.")
-    _check_targets(output, save_projection, dtype, force)
-
-    advice = None
-    if advising:
-        dtypes = writing.dtypes_for(output) if dtype is None and size is not None and output else dtype
-        advice = shrink(
-            models.load(),
-            keep=keep,
-            size=size,
-            method=reducing.method,
-            metric=metric,
-            dtype=dtypes,
-            rescale=reducing.rescale,
-            k=k,
-            sample=sample,
-            seed=reducing.seed,
-        )
-    space = advice.space if advice else one_space(models, reducing)
-    dtype = advice.choice.recipe.dtype if advice and advice.choice else dtype or "float32"
-    files: list[Path] = []
-    if space is not None and save_projection is not None:
-        # Where rounding alone wins, the map is the identity.
-        mapped = space.reduce(space.dims, "truncate") if advice and not space.reduction else space
-        mapped.save_projection(save_projection, force=force)
-        files.append(Path(save_projection).expanduser())
-    if space is not None and output is not None:
-        files = [*space.save(output, dtype=dtype, force=force), *files]
-
-        if size and files[0].stat().st_size > 1.5 * size * len(space) * space.origin.dims * 4:
-            notice("--size counts the numbers' bytes. Words, aliases or a text format make this file larger.")
-
-    _report(advice, _written(space, dtype, files) if space is not None and files else {}, output_format)
-    if advice and space is None and (output or save_projection):
-        raise click.ClickException("No file was written: ask for less, or try another --dtype or --method.")
-
-
-def _check_targets(output: str | None, projection: str | None, dtype: str | None, force: bool) -> None:
+    _refuse_unused(advising, reducing, output=output, projection=save_projection)
     if output is not None:
         writing.check_target(output, dtype=dtype, force=force)
-    if projection is not None:
-        writing.check_projection_target(projection, force=force)
-        if (
-            output is not None
-            and len({Path(name).expanduser().resolve() for name in (output, projection)}) == 1
-        ):
-            raise click.UsageError(f"-o and --save-projection both name {quote(output)}: give two files.")
+    if save_projection is not None:
+        reducing.require_map()
+        writing.check_projection_target(save_projection, force=force)
+    check_figure(plot)
 
-
-def _written(space: Space, dtype: str, files: list[Path]) -> Record:
-    reduction = space.reduction
-    return {
-        "files": [str(path) for path in files],
-        "bytes": sum(path.stat().st_size for path in files),
-        "words": len(space),
-        "dims": space.dims,
-        "dtype": dtype,
-        "method": reduction and reduction.method.name,
-        "variance_kept": reduction and reduction.variance_kept,
-        "length_kept": reduction and reduction.length_kept,
-    }
-
-
-def _report(advice: Advice | None, written: Record, output_format: str) -> None:
-    if output_format == "json":
-        emit_json((advice.to_dict() if advice else {}) | written)
-    elif output_format == "csv":
-        emit_csv(advice.rows() if advice else [written | {"files": " ".join(written["files"])}])
+    advice = None
+    if advising.has_target:
+        loaded = models.load()
+        _refuse_repeated_rows(loaded, output)
+        advice = advising.advise(loaded, reducing, _open_dtypes(dtype, output, save_projection))
+        space = advice.space
+        dtype = advice.choice.recipe.dtype if advice.choice else None
     else:
-        blocks: list[Block] = advice.blocks() if advice else []
-        if written:
-            text = (
-                f"Wrote {listing(written['files'])} ({byte_size(written['bytes'])}): "
-                f"{counted(written['words'], 'word')}, {counted(written['dims'], 'dimension')}, {written['dtype']}."
+        space = one_space(models, reducing, advising.k)
+
+    results: list[Result] = [] if advice is None else [advice]
+    if space is not None and (output or save_projection):
+        results.append(_write(space, dtype or DEFAULT_CODEC.name, output, save_projection, force, advice))
+    if advice is not None and plot is not None:
+        write_figure(advice.plot(), plot)
+    _report(results, None if output else _command_for(advice, models), output_format)
+    if space is None and (output or save_projection):
+        raise click.ClickException("No file was written: ask for less, or try another format or --method.")
+
+
+def _refuse_unused(
+    advising: Advising, reducing: Reducing, *, output: str | None, projection: str | None
+) -> None:
+    if output is None and projection is None:
+        if not advising.has_target:
+            raise click.UsageError("Give -o FILE to write vectors, or --keep, --size or --bytes for advice.")
+        refuse_unused("force", because="where nothing is written: add -o FILE")
+    if advising.has_target:
+        return
+    because = "without a target: add --keep, --size or --bytes"
+    refuse_unused("within", "sample", "query_vectors", "plot", because=because)
+    if not method_of(reducing.method).fits_neighbors:
+        refuse_unused("k", "metric", because=because)
+    if output is None:
+        refuse_unused("dtype", because="on a projection: add -o FILE")
+    reducing.note_unused_seed()
+
+
+def _refuse_repeated_rows(space: Space, output: str | None) -> None:
+    """Copies of a row would swell the file, and crowd out the neighbours that were measured."""
+    if output is not None and (copies := writing.rows_written(space, output) - len(space)):
+        raise OptionError(
+            f"{quote(Path(output).name)} would repeat a row for each of {counted(copies, 'further key')}, so no "
+            "target would hold for it: save as .safetensors, .npz or .parquet, or give --dims and no target."
+        )
+
+
+def _open_dtypes(dtype: str | None, output: str | None, projection: str | None) -> Sequence[str] | None:
+    """The dtypes that the advice may choose from. None is all of them."""
+    if dtype is not None:
+        return [dtype]
+    if output is not None:
+        return writing.dtypes_for(output)
+    return None if projection is None else [DEFAULT_CODEC.name]  # A projection does not round.
+
+
+def _write(
+    space: Space, dtype: str, output: str | None, projection: str | None, force: bool, advice: Advice | None
+) -> Written:
+    files: list[Path] = []
+    if projection is not None:
+        # Where rounding alone wins, the map is the identity.
+        mapped = space.reduce(space.dims, Truncation()) if advice and not space.reduction else space
+        mapped.save_projection(projection, force=force)
+        files.append(Path(projection).expanduser())
+    if output is not None:
+        vector_files = space.save(output, dtype=dtype, force=force)
+        files = [*vector_files, *files]
+        size = sum(path.stat().st_size for path in vector_files)
+        if advice and size > _WORTH_A_NOTICE * advice.options[0].total_bytes:
+            notice(
+                "The advice counts the bytes of the numbers. Words, or digits as text, make this file larger."
             )
-            if written["method"]:
-                text += " {method} kept {variance_kept:.0%} of the variance, {length_kept:.0%} of the length.".format(
-                    **written
-                )
-            blocks.append(Paragraph(text))
-        emit_blocks(blocks)
+    return Written.of(
+        space, dtype, files, caveat=None if advice else space.caveat
+    )  # The advice has given it.
+
+
+def _command_for(advice: Advice | None, models: Models) -> str | None:
+    """The command that writes the choice."""
+    if advice is None or advice.choice is None:
+        return None
+    recipe, maker = advice.choice.recipe, advice.judge.maker
+    reduction = []
+    if recipe.method is not None:
+        method, options = method_of(recipe.method), maker.options
+        reduction = flags(method=recipe.method, dims=recipe.dims, rescale=maker.rescale)
+        if method.uses_seed and options.seed:
+            reduction += flags(seed=options.seed)
+        if method.fits_neighbors:
+            reduction += flags(
+                k=options.k, metric=options.metrics[0].name if len(options.metrics) == 1 else None
+            )
+    storage = flags(dtype=recipe.dtype, bytes=recipe.bytes_per_word if recipe.has_chosen_size else None)
+    return command_line(["reduce", *flags(**asdict(models)), *reduction, *storage, "-o", _EXAMPLE_OUTPUT])
+
+
+def _report(results: list[Result], command: str | None, output_format: str) -> None:
+    """The advice, what was written, or both. CSV has room only for the first."""
+    if output_format == "json":
+        record: Record = {} if command is None else {"command": command}
+        for result in results:
+            record |= result.to_dict()
+        emit_json(record)
+    elif output_format == "csv":
+        emit_csv(results[0].rows())
+    else:
+        emit_blocks([block for result in results for block in result.blocks()])
+        if command is not None:
+            click.echo(f"\nTo write it:\n{visible(command)}")  # Never wrapped, so that it can be pasted.

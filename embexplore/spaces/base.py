@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from embexplore._support.arrays import Float32, Float64, Floats, Ids
-from embexplore._support.checks import whole_number
 from embexplore._support.text import counted
 from embexplore.codecs.codec import Codec
 from embexplore.codecs.rounded import RoundedRows
@@ -89,7 +88,7 @@ class BaseSpace:
         reduction = reduce_rows(self.rows, method, options, rescale)
         return self._child(reduction.after, reduction.point_map, str(reduction), reduction)
 
-    def stored_as(self, codec: type[Codec], bytes_per_word: int) -> BaseSpace:
+    def stored_as(self, codec: type[Codec], bytes_per_word: int | None = None) -> BaseSpace:
         """The rows as a file would give them back. Vectors that are not rows are not rounded."""
         rows = RoundedRows(self.rows, codec, bytes_per_word)
         return self._child(rows, partial(np.asarray, dtype=np.float64), codec.name, self.reduction)
@@ -142,12 +141,3 @@ def _carried_subwords(subwords: Subwords | None, point_map: PointMap | None) -> 
 def _carried(subwords: Subwords, point_map: PointMap, word: str) -> Float32 | None:
     vector = subwords(word)
     return None if vector is None else point_map(vector[None])[0].astype(np.float32)
-
-
-def checked_size(codec: type[Codec], dims: int, bytes_per_word: int | None) -> int:
-    """The bytes a word that the user asked of a codec, or else its usual size."""
-    sizes = codec.sizes(dims)
-    if bytes_per_word is None:
-        return sizes[0]
-    why = f"what {codec.name} can take for {counted(dims, 'dimension')}"
-    return whole_number("bytes", bytes_per_word, sizes[0], sizes[-1], why=why)

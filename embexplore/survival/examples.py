@@ -10,6 +10,7 @@ from embexplore.display.blocks import Block, Line, Paragraph, Span, Table, footn
 from embexplore.display.result import Record, Result
 from embexplore.queries.pairing import Pairing, pair_up
 from embexplore.reduction import DEFAULT_METHOD, fit_options
+from embexplore.reduction.method import Caveat
 from embexplore.search.hits import overlap
 from embexplore.spaces.base import BaseSpace
 from embexplore.survival.sampling import DEFAULT_SAMPLE, Sampler, SampleSize
@@ -42,9 +43,10 @@ class Examples(Result):
     same: float
     euclidean_keeps_more: float
     examples: list[Example]
+    caveat: Caveat | None
 
     def to_dict(self) -> Record:
-        return asdict(self)
+        return asdict(self) | {"caveat": None if self.caveat is None else self.caveat._asdict()}
 
     def rows(self) -> list[Record]:
         return [asdict(example) for example in self.examples]
@@ -64,6 +66,7 @@ class Examples(Result):
             ]
             for one in self.examples
         ]
+        caveats = [] if self.caveat is None else [Paragraph(self.caveat.text)]
         return [
             heading(ORDERS[self.by]),
             Table(headers, rows, "lrrrr") if rows else Paragraph("No measured word is like that."),
@@ -72,6 +75,7 @@ class Examples(Result):
                 f"{self.cosine_keeps_more:.0%}, as many for {self.same:.0%}, "
                 f"and fewer for {self.euclidean_keeps_more:.0%}."
             ),
+            *caveats,
             footnote(
                 f"Agreement is in the original space. The last column is the share of words at least {rarity}."
             ),
@@ -121,4 +125,5 @@ def examples(
             Example(word, *values)
             for word, values in zip(chosen, np.vstack([shares[:, order], as_far]).T.tolist(), strict=True)
         ],
+        pairing.after.caveat,
     )

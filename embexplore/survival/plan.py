@@ -16,7 +16,7 @@ from embexplore.feedback import progress
 from embexplore.reduction import PCA, STUDIED_BY_DEFAULT, SVD, method_of
 from embexplore.reduction.method import FitOptions, Method
 from embexplore.reduction.rescaling import check_rescale
-from embexplore.spaces.base import BaseSpace, checked_size
+from embexplore.spaces.base import BaseSpace
 from embexplore.survival.sweep import NestedSweep, Sweep
 
 SEEDS = 5  # For a quick method that uses the seed.
@@ -160,7 +160,7 @@ def _rounded(settings: list[Setting], codecs: list[type[Codec]], sizes: list[int
                 setting._replace(
                     method=f"{setting.method}+{storage}" if setting.method else storage,
                     dtype=codec.name,
-                    bytes_per_word=checked_size(codec, setting.dims, size),
+                    bytes_per_word=codec.checked_size(setting.dims, size),
                 )
                 for setting in settings
             ]

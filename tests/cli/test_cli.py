@@ -186,7 +186,6 @@ def test_models_are_listed_offline():
         ("study --limit 20", ["20 words", "at least 41"]),
         ("study --html no/folder.html", ["no folder"]),
         ("reduce --keep 90", ["'90'", "50%"]),
-        ("reduce --keep 0.9 --dims 3", ["--dims and --keep"]),
         ("reduce", ["-o FILE"]),
         ("comprae w1", ["comprae", "compare, near"]),
         ("near w1 --top 3", ["--top", "use -k"]),

@@ -103,3 +103,6 @@ format_option = click.option(
     default="table",
     help="Default: table.",
 )
+within_option = click.option(
+    "--within", type=int, metavar="N", help="A neighbour is kept if it stays in the N nearest. Default: k."
+)

@@ -6,7 +6,15 @@ from dataclasses import dataclass
 import click
 
 from embexplore.cli.options.models import Models, two_model_options
-from embexplore.cli.options.parsing import NameIn, grouped, k_option, seed_option, together, whole_numbers
+from embexplore.cli.options.parsing import (
+    NameIn,
+    grouped,
+    k_option,
+    seed_option,
+    together,
+    whole_numbers,
+    within_option,
+)
 from embexplore.cli.options.queries import query_vectors_option
 from embexplore.cli.options.reducing import (
     fitted_metric_option,
@@ -91,12 +99,7 @@ study_options = together(
             help="Bytes a word, for a dtype that comes in any size.",
         ),
         k_option,
-        click.option(
-            "--within",
-            type=int,
-            metavar="N",
-            help="A neighbour is kept if it stays in the N nearest. Default: k.",
-        ),
+        within_option,
         query_vectors_option,
         seed_option,
     ),
