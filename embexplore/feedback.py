@@ -19,6 +19,9 @@ class Listener:
     def progress(self, label: str, total: int | None) -> Iterator[Advance]:
         yield lambda _amount: None
 
+    def separate_progress(self, label: str, total: int | None) -> AbstractContextManager[Advance]:
+        return self.progress(label, total)
+
 
 class _Step:
     def __init__(self, label: str, total: int | None) -> None:
@@ -62,6 +65,17 @@ class Meter(Listener):
                 self._highest = 0.0
                 self.hide()
 
+    @contextmanager
+    def separate_progress(self, label: str, total: int | None) -> Iterator[Advance]:
+        outer = self._steps, self._highest
+        self._steps, self._highest = [], 0.0
+        self.hide()
+        try:
+            with self.progress(label, total) as advance:
+                yield advance
+        finally:
+            self._steps, self._highest = outer
+
 
 _SILENT = Listener()
 _listener: ContextVar[Listener] = ContextVar("listener", default=_SILENT)
@@ -84,3 +98,8 @@ def notice(message: str) -> None:
 def progress(label: str, total: int | None) -> AbstractContextManager[Advance]:
     """A long step, used as ``with progress(...) as advance``. Steps may nest."""
     return _listener.get().progress(label, total)
+
+
+def separate_progress(label: str, total: int | None) -> AbstractContextManager[Advance]:
+    """A step that is no share of the steps around it, such as a download, and is shown in their place."""
+    return _listener.get().separate_progress(label, total)

@@ -8,7 +8,7 @@ import embexplore as ee
 from embexplore.cli import console
 from embexplore.display import terminal
 from embexplore.display.blocks import Span, Table
-from embexplore.feedback import Meter, listening, notice, progress
+from embexplore.feedback import Meter, listening, notice, progress, separate_progress
 
 
 class Recorder(Meter):
@@ -26,6 +26,15 @@ def test_an_inner_step_fills_one_unit_of_the_outer():
         with progress("inner", 4) as advance_inner:
             advance_inner(2)
     assert recorder.shown[-1] == ("outer", 0.75)
+
+
+def test_a_separate_step_is_shown_in_place_of_the_outer():
+    with listening(recorder := Recorder()), progress("outer", 4) as advance:
+        advance(3)
+        with separate_progress("download", 2) as advance_download:
+            advance_download(1)
+        advance(0)
+    assert recorder.shown[1:] == [("outer", 0.75), ("download", 0), ("download", 0.5), ("outer", 0.75)]
 
 
 def test_a_study_moves_steadily_to_the_end_and_prints_nothing(capsys):

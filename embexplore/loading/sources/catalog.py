@@ -124,6 +124,9 @@ def _advice(name: str) -> str:
     import difflib
     import re
 
+    if page := re.fullmatch(r"https://huggingface\.co/([^?#]+).*", name):
+        path_on_hub = re.sub(r"/(?:blob|resolve|tree)/([^/]+)", r"@\1", page[1], count=1)
+        return f"Write hf:{visible(re.sub(r'@main(?=/|$)', '', path_on_hub))}."
     if re.match(r"https?://", name):
         return "Download the file first, and give its path."
     if re.fullmatch(r"[a-z]{2,3}_[a-z]+_[a-z]+_(sm|md|lg|trf)", name):

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from embexplore._support.text import byte_size, visible
 from embexplore.errors import FileError
-from embexplore.feedback import Advance, notice, progress
+from embexplore.feedback import Advance, notice, separate_progress
 
 _PATIENCE_SECONDS = 60
 _PIECE_BYTES = 1 << 18
@@ -39,7 +39,7 @@ def one_at_a_time(lock: Path, name: str, *, setting: str) -> Iterator[None]:
             try:
                 stack.enter_context(FileLock(lock).acquire(timeout=0))
             except Timeout:
-                with progress(f"Waiting for another process that is downloading {name}", None):
+                with separate_progress(f"Waiting for another process that is downloading {name}", None):
                     stack.enter_context(FileLock(lock))
             yield
     except OSError as error:
@@ -77,7 +77,7 @@ class _Transfer:
         name, size = self._remote.name, self._remote.size
         label = f"Downloading {name} ({byte_size(size)})" if size else f"Downloading {name}"
         self._partial.touch()
-        with self._partial.open("r+b") as file, progress(label, size) as advance:
+        with self._partial.open("r+b") as file, separate_progress(label, size) as advance:
             self._digest = hashlib.file_digest(file, self._new_digest)
             self._furthest = file.tell()
             if self._furthest:
@@ -109,7 +109,8 @@ class _Transfer:
         size = self._remote.size
         with closing(self._remote.pieces(file.tell())) as pieces:
             for offset, piece in pieces:
-                if offset < file.tell():  # The server sends the whole file again.
+                if offset < file.tell():
+                    notice(f"The server cannot resume {self._remote.name}, so the download starts again.")
                     file.seek(0)
                     file.truncate()
                     self._digest = self._new_digest()

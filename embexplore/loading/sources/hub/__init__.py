@@ -12,6 +12,7 @@ from embexplore._support.text import counted, visible
 from embexplore.errors import FileError
 from embexplore.loading import limits
 from embexplore.loading.sources.download import Pieces
+from embexplore.loading.sources.folders import is_hidden
 from embexplore.loading.sources.hub import client
 from embexplore.loading.sources.hub.address import parse, stays_inside
 from embexplore.loading.sources.hub.cache import HubCache
@@ -62,11 +63,11 @@ class Repository:
             return None
         # Hugging Face's cache notes here which commit is current, so an update by any program is seen.
         self._reading.watch(self._cache.reference)
-        return self._named(self._reading.open(path), name)
+        return self._reading.open(path, self, name, name=self._full_name(name))
 
     def preview(self, name: str) -> Source | None:
         """A file to peek at, of which no more is downloaded than is read."""
-        names = list(self.names())
+        names = [other for other in self.names() if not any(map(is_hidden, other.split("/")))]
         if len(names) > MOST_PREVIEWS:
             raise FileError(
                 f"{self.name} has {counted(len(names), 'file')}, too many to search: {some(names)}. "
@@ -79,14 +80,13 @@ class Repository:
             return None
         path = self._cache.snapshot(self._listing.commit) / name
         if os.path.isfile(path):  # noqa: PTH113 (never raises)
-            return self._named(self._reading.open(path, watch=False), name)
+            return self._reading.open(path, self, name, name=self._full_name(name), watch=False)
         stream = io.BufferedReader(_Stream(client.file_pieces(self._address, name, 0)))
-        return self._named(Source(self._reading, self._reading.enter_context(stream), name), name)
+        self._reading.enter_context(stream)
+        return Source(self._reading, stream, self._full_name(name), folder=self, member=name)
 
-    def _named(self, source: Source, name: str) -> Source:
-        source.name = f"{self.name}/{visible(name)}"
-        source.folder, source.member = self, name
-        return source
+    def _full_name(self, name: str) -> str:
+        return f"{self.name}/{name}"
 
     def _path(self, name: str) -> Path | None:
         if not stays_inside(name) or (self._listing and name not in self._listing.names):

@@ -12,7 +12,7 @@ from embexplore.loading.sources.request import HUB_PREFIX
 _FORM = re.compile(
     r"""(?://)?
     (?:(?P<kind>model|dataset|space)s/)?
-    (?P<repository>\w[\w.-]*(?:/\w[\w.-]*)?)
+    (?P<repository>\w[\w.-]*(?:/\w[\w.-]*)?+)  # With ?+, a name is never taken for the start of a path.
     (?:@(?P<revision>refs/[^/]+/[^/]+|[^/]+))?
     (?:/(?P<path>.+))?""",
     re.VERBOSE | re.ASCII,

@@ -1,7 +1,7 @@
 """Requests to the hub, and one true line for each way in which they fail.
 
 The session, token and settings are huggingface_hub's. Its downloader is not used: that waits out a busy
-server for minutes, drops a cut download, and gives Xet's progress only in large steps.
+server for minutes, and discards a cut download. Files on Xet storage come by plain HTTP too.
 """
 
 import re
