@@ -15,6 +15,9 @@ from embexplore._support.signals import signals_postponed, unwinding_on_signals
 from embexplore._support.text import visible
 from embexplore.errors import FileError
 
+if sys.platform != "win32":
+    import fcntl
+
 PathLike: TypeAlias = str | os.PathLike[str]
 
 _DRAFTS = ".embexplore-" + "[0-9a-f]" * 16 + ".part"
@@ -89,8 +92,7 @@ class _Draft:
         for leftover in (self._draft, self._backup):
             cleanup.callback(_quietly_remove, leftover)
         self.file: BinaryIO = cleanup.enter_context(self._draft.open("xb"))
-        with suppress(OSError):  # Some file systems have no locks, and there nothing counts as abandoned.
-            _lock(self._draft, cleanup)
+        _lock(self.file, cleanup)
         if mode is not None:
             with suppress(OSError):  # Some file systems have no permissions.
                 self._draft.chmod(mode)
@@ -160,20 +162,27 @@ def _quietly_remove(path: Path) -> None:
         path.unlink()
 
 
+def _lock(file: BinaryIO, cleanup: ExitStack) -> None:
+    """Mark a draft as live, until after it is closed and renamed. Windows never removes an open file."""
+    if sys.platform != "win32":
+        copy = os.dup(file.fileno())
+        cleanup.callback(os.close, copy)
+        with suppress(OSError):  # Some file systems have no locks, and there nothing counts as abandoned.
+            fcntl.flock(copy, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
 def _remove_abandoned_drafts(folder: Path) -> None:
-    """What a process left when it was killed outright. The system freed its locks when it died."""
+    """Those of a process that was killed outright. The system freed its locks when it died."""
     with suppress(OSError):
         for draft in folder.glob(_DRAFTS):
             with suppress(OSError):
-                if draft.is_file() and time.time() - draft.stat().st_mtime > _GRACE_SECONDS:
-                    with ExitStack() as unlock:
-                        _lock(draft, unlock)
-                        draft.unlink()
+                _remove_unless_live(draft)
 
 
-def _lock(draft: Path, unlock: ExitStack) -> None:
-    """OSError if it is locked already. Windows needs no lock, since it never removes an open file."""
+def _remove_unless_live(draft: Path) -> None:
+    if not draft.is_file() or time.time() - draft.stat().st_mtime < _GRACE_SECONDS:
+        return
     if sys.platform != "win32":
-        import fcntl
-
-        fcntl.flock(unlock.enter_context(draft.open("r+b")), fcntl.LOCK_EX | fcntl.LOCK_NB)
+        with draft.open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)  # OSError while its writer lives
+    draft.unlink()
