@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from reference import brute_force, space_of, wordlike_matrix
@@ -165,3 +167,37 @@ def test_without_a_projection_terms_are_summed_in_place_and_vectors_refused():
 def test_bad_arguments_name_the_value_and_the_remedy(space, arguments, message):
     with pytest.raises(ee.OptionError, match=message):
         space.reduce(**arguments)
+
+
+@pytest.mark.parametrize("method", ["svd", "pca"])
+def test_a_few_wide_rows_cost_no_square_matrix(method):
+    matrix = np.random.default_rng(0).standard_normal((60, 3000)).astype(np.float32) + 0.3
+    space = space_of(matrix)
+    tracemalloc.start()
+    small = space.reduce(5, method).vectors
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 3000 * 3000 * 8 / 5
+    exact = matrix.astype(np.float64)
+    reference = PCA(5, svd_solver="full") if method == "pca" else TruncatedSVD(5, algorithm="arpack")
+    assert_equal_up_to_sign(small, reference.fit_transform(exact))
+
+
+@pytest.mark.parametrize("matrix", [np.eye(4, 12), np.random.default_rng(0).standard_normal((4, 12))])
+def test_full_width_is_a_rotation_even_with_fewer_rows_than_dimensions(matrix):
+    space, new = space_of(matrix), np.random.default_rng(1).standard_normal((3, 12))
+    turned = space.reduce(12).project(new)
+    np.testing.assert_allclose(turned @ turned.T, new @ new.T)
+    np.testing.assert_allclose(space.reduce(7).project(new), turned[:, :7], atol=1e-12)
+
+
+def test_project_takes_vectors_as_the_file_has_them(space):
+    small = space.prepared(center=True, normalize=True).reduce(5, "pca")
+    np.testing.assert_allclose(small.project(MATRIX[:9]), small.vectors[:9], atol=1e-6)
+
+
+@pytest.mark.parametrize("method", ["svd", "truncate"])
+@pytest.mark.parametrize("points", [np.ones(23), np.ones((2, 25)), [np.nan] * 24, "cat"])
+def test_project_refuses_what_is_no_vector_of_the_model(space, method, points):
+    with pytest.raises(ee.QueryError):
+        space.reduce(5, method).project(points)

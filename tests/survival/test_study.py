@@ -5,11 +5,12 @@ from reference import brute_force, hard_matrix, kept_by_word, neighbor_lists, sp
 from scipy import optimize, stats
 from scipy.spatial.distance import pdist
 from sklearn.decomposition import PCA
-from sklearn.manifold import trustworthiness
+from sklearn.manifold import TSNE, trustworthiness
 
 import embexplore as ee
 from embexplore._support.ranks import spearman
 from embexplore.queries.sets import WordQueries
+from embexplore.reduction.method import Caveat, MatrixMethod
 from embexplore.survival.plan import ladder
 from embexplore.survival.sampling import Sampler
 from embexplore.survival.statistics import Contest, t_factor
@@ -288,3 +289,77 @@ def test_a_few_listed_words_get_examples_but_no_verdict(space, small):
 @pytest.mark.parametrize("freedom", [1, 2, 4, 19, 1999, 3_000_000])
 def test_the_t_factor_equals_scipys(freedom):
     assert t_factor(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=1e-7)
+
+
+def test_rounding_alone_and_after_a_reduction(space):
+    alone = ee.study(space, dtype=["float16", "binary"], sample="all").results
+    (after,) = ee.study(space, dtype="int8", method="pca", dims=6, sample="all").results
+    assert [(row.method, row.dims, row.bytes_per_word) for row in (*alone, after)] == [
+        ("float16", 24, 48),
+        ("binary", 24, 3),
+        ("pca+int8", 6, 10),
+    ]
+    reduced = space.reduce(6, "pca").vectors
+    scales = np.abs(reduced).max(axis=1, keepdims=True) / np.float32(127)
+    stored = [MATRIX.astype(np.float16), np.where(MATRIX > 0, 1, -1), np.rint(reduced / scales) * scales]
+    for row, rows in zip((*alone, after), stored, strict=True):
+        for metric in METRICS:
+            assert getattr(row.neighbors_kept, metric) == pytest.approx(
+                kept_by_word(MATRIX, rows, metric, 10).mean()
+            )
+
+
+def test_query_vectors_go_through_the_reduction_and_leave_no_row_out(space):
+    # Some are rows of the model, which must then find themselves.
+    asked = np.vstack([MATRIX[:10], wordlike_matrix(count=30, seed=9)])
+    result = ee.study(space, dims=[4, 9], method="truncate", query_vectors=asked, measures="all")
+    assert (result.query_words[:2], "40 query vectors" in " ".join(str(result).split())) == (["0", "1"], True)
+    for row in result.results:
+        shares = {
+            metric: [
+                np.isin(
+                    brute_force(MATRIX, point, metric)[0][:10],
+                    brute_force(MATRIX[:, : row.dims], point[: row.dims], metric)[0][:10],
+                ).mean()
+                for point in asked
+            ]
+            for metric in METRICS
+        }
+        kept = row.neighbors_kept
+        assert (kept.cosine, kept.euclidean) == pytest.approx([np.mean(shares[m]) for m in METRICS])
+        assert (kept.low, kept.high) == pytest.approx(
+            tuple(stats.ttest_rel(*shares.values()).confidence_interval())
+        )
+
+
+def test_query_vectors_need_a_map(space):
+    with pytest.raises(ee.OptionError, match=r"TSNE has no map.*svd"):
+        ee.study(space, dims=2, method=TSNE(), query_vectors=MATRIX)
+    with pytest.raises(ee.QueryError, match="No map"):
+        ee.study(space, space_of(MATRIX[:, :5]), query_vectors=MATRIX)
+
+
+class Stretching(MatrixMethod):
+    """Stands for a method that is fitted to the lists. Cosine would win it by far."""
+
+    name = "fitted"
+    fits_neighbors = True
+
+    def matrix(self, rows, options):
+        return rows.matrix() * np.random.default_rng(0).uniform(0.2, 5, (rows.count, 1))
+
+    def caveat(self, before, after, options):
+        return Caveat("It loses the lengths.", {})
+
+
+def test_a_method_that_is_fitted_to_the_lists_has_no_say_in_the_verdict(space):
+    alone = ee.study(space, dims=24, method=Stretching())
+    (row,) = alone.results
+    assert row.neighbors_kept.difference > 0.3
+    assert row.neighbors_kept.winner is row.pair_correlation.winner is None
+    assert alone.verdict.startswith("There is no verdict")
+    beside = ee.study(space, dims=24, method=["svd", Stretching()])
+    assert beside.verdict.startswith(ee.study(space, dims=24, method="svd").verdict)
+    assert "It loses the lengths." in beside.verdict
+    assert beside.to_dict()["rows"][1]["caveat"]["text"] == "It loses the lengths."
+    assert any("It loses the lengths." in text.get_text() for text in beside.plot().texts)
