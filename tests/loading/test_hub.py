@@ -278,6 +278,7 @@ def test_a_renamed_repository_is_followed_and_the_token_stays_with_the_hub(hub):
 def test_a_cut_download_is_resumed_by_the_next_run(hub):
     hub.storage.cuts = [30, 0]
     assert "30 B are kept" in refusal("hf:zoo/bert")
+    assert huggingface_hub.scan_cache_dir(constants.HF_HUB_CACHE).warnings == []
     assert_model(load_model("hf:zoo/bert"))
     assert [asked.range for asked in hub.storage.asked] == [None, "bytes=30-", "bytes=30-", None]
 

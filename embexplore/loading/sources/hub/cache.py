@@ -36,6 +36,8 @@ class HubCache:
         if not os.path.isfile(path):  # noqa: PTH113 (never raises)
             with one_at_a_time(self._locks / f"{version.etag}.lock", visible(name), setting="HF_HOME"):
                 if not path.is_file():
+                    # First, since the hub's tools call a repository with no snapshot damaged.
+                    path.parent.mkdir(parents=True, exist_ok=True)
                     _link(path, self._blob(name, version))
         if self._last_commit() != version.commit:
             with suppress(OSError):  # A cache that is only for reading still serves.
@@ -60,7 +62,6 @@ class HubCache:
 
 
 def _link(path: Path, blob: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
     path.unlink(missing_ok=True)  # a link whose blob was deleted
     try:
         path.symlink_to(os.path.relpath(blob, path.parent))
