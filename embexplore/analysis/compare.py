@@ -9,13 +9,16 @@ import numpy as np
 
 from embexplore._support.checks import whole_number
 from embexplore._support.text import quote
-from embexplore.analysis.compare_text import comparison_blocks, explain
+from embexplore.analysis.compare_text import comparison_blocks
+from embexplore.analysis.explanation import explain
 from embexplore.analysis.side import Side, Standing, Viewpoint
 from embexplore.display.blocks import Block
 from embexplore.display.result import Record, Result
 from embexplore.errors import QueryError
+from embexplore.queries.lookup import query_for
 from embexplore.queries.pairing import Pairing, pair_up
 from embexplore.queries.query import Query, QueryLike
+from embexplore.queries.remarks import Remark, built_from_subwords, remark_column, remark_records
 from embexplore.spaces.base import BaseSpace
 from embexplore.vectors.metrics import RIVALS, Metric
 
@@ -57,6 +60,10 @@ class Comparison(Result):
     def explanation(self) -> str:
         return " ".join(explain(self))
 
+    @property
+    def remarks(self) -> tuple[Remark, ...]:
+        return self.pairing.remarks([self.asked])
+
     def kept_count(self, metric: Metric) -> int:
         return len(self.original.by(metric)) - len(self.lost(metric))
 
@@ -81,7 +88,12 @@ class Comparison(Result):
             for name, side in self.sides.items()
         }
         words = [
-            {"word": before.word, "original": _facts(before), "reduced": _facts(self.reduced.standings[row])}
+            {
+                "word": before.word,
+                "query": query_for(self.original.space.vocabulary, before.word),
+                "original": _facts(before),
+                "reduced": _facts(self.reduced.standings[row]),
+            }
             for row, before in self.original.standings.items()
         ]
         return {
@@ -92,12 +104,14 @@ class Comparison(Result):
             "agreement": self.agreement,
             "explanation": self.explanation,
             "words": words,
-            "from_subwords": self.asked.from_subwords,
+            "from_subwords": built_from_subwords(self.remarks),
+            "remarks": remark_records(self.remarks),
         }
 
     def rows(self) -> list[Record]:
+        remarks = remark_column(self.remarks)
         return [
-            {"query": self.query, "space": name, "metric": metric.name, "rank": rank, **entry}
+            {"query": self.query, "space": name, "metric": metric.name, "rank": rank, **entry, **remarks}
             for name, side in self.sides.items()
             for metric in RIVALS
             for rank, entry in enumerate(self._entries(side, metric), 1)

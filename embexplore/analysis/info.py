@@ -7,6 +7,7 @@ import numpy as np
 from embexplore._support.text import byte_size, quote
 from embexplore.display.blocks import Block, Line, Paragraph, Span, Table, footnote, heading, number
 from embexplore.display.result import Record, Result
+from embexplore.queries.remarks import Remark, remark_blocks, remark_records, remarks_on
 from embexplore.spaces.base import BaseSpace
 from embexplore.vectors.metrics import lengths_of
 
@@ -19,6 +20,7 @@ class Info(Result):
     dims: int
     aliases: int
     subwords: bool
+    token_table: bool
     zero_vectors: int
     shortest: float
     median_length: float
@@ -30,9 +32,10 @@ class Info(Result):
     length_kept: float | None
     first_words: list[str]
     notes: list[str]
+    remarks: list[Remark]
 
     def to_dict(self) -> Record:
-        return asdict(self)
+        return asdict(self) | {"remarks": remark_records(self.remarks)}
 
     def rows(self) -> list[Record]:
         return [{name: value for name, value in asdict(self).items() if not isinstance(value, list)}]
@@ -46,23 +49,32 @@ class Info(Result):
             "words": f"{self.words:,}",
             "dimensions": f"{self.dims:,}",
             "size as float32": byte_size(self.words * self.dims * 4),
-            "aliases": self.aliases and f"{self.aliases:,} more keys share these rows",
-            "subwords": self.subwords and "unknown words get vectors from their n-grams",
-            "zero vectors": self.zero_vectors and f"{self.zero_vectors:,}",
-            "lengths": lengths,
-            "mean vector": f"{number(self.mean_vector_length, 2)} from the origin",
-            "reduction": self.reduction,
-            "variance kept": self.reduction and f"{self.variance_kept:.1%}",
-            "length kept": self.reduction and f"{self.length_kept:.1%} for the average word",
         }
-        rows: list[list[Line]] = [[Span(label, "faint"), str(fact)] for label, fact in facts.items() if fact]
+        if self.aliases:
+            facts["aliases"] = f"{self.aliases:,} more keys share these rows"
+        if self.subwords:
+            facts["subwords"] = "unknown words get vectors from their n-grams"
+        if self.token_table:
+            facts["tokens"] = "a typed word finds its whole-word token"
+        if self.zero_vectors:
+            facts["zero vectors"] = f"{self.zero_vectors:,}"
+        facts["lengths"] = lengths
+        facts["mean vector"] = f"{number(self.mean_vector_length, 2)} from the origin"
+        if self.reduction:
+            facts["reduction"] = self.reduction
+            facts["variance kept"] = f"{self.variance_kept:.1%}"
+            facts["length kept"] = f"{self.length_kept:.1%} for the average word"
+        rows: list[list[Line]] = [[Span(label, "faint"), fact] for label, fact in facts.items()]
         blocks: list[Block] = [heading(self.name), Table([], rows, "ll")]
         blocks.append(Paragraph([Span("First words: ", "faint"), ", ".join(map(quote, self.first_words))]))
         if self.equal_lengths:
             blocks.append(
-                Paragraph("All vectors have the same length, so cosine and distance rank them alike.")
+                Paragraph(
+                    "All vectors have about the same length, so cosine and distance rank them alike, "
+                    "apart from near ties."
+                )
             )
-        return blocks + [footnote(note) for note in self.notes]
+        return blocks + remark_blocks(self.remarks) + [footnote(note) for note in self.notes]
 
 
 def describe(space: BaseSpace) -> Info:
@@ -74,6 +86,7 @@ def describe(space: BaseSpace) -> Info:
         dims=space.dims,
         aliases=space.vocabulary.alias_count,
         subwords=space.subwords is not None,
+        token_table=space.vocabulary.token_scheme is not None,
         zero_vectors=len(rows.zero_ids),
         shortest=rows.length_range[0],
         median_length=float(np.median(rows.lengths)),
@@ -85,4 +98,5 @@ def describe(space: BaseSpace) -> Info:
         length_kept=reduction.length_kept if reduction else None,
         first_words=space.vocabulary[:8],
         notes=list(space.model.notes),
+        remarks=list(remarks_on([], space)),
     )

@@ -23,6 +23,7 @@ from embexplore.queries.query import (
     resolve,
     term_vectors,
 )
+from embexplore.queries.remarks import remarks_on
 from embexplore.queries.sets import QuerySet, WordQueries, query_set
 from embexplore.search.hits import NO_ROW, Hits
 from embexplore.search.nearest import nearest, nearest_to_each_row
@@ -83,6 +84,8 @@ class _Search:
         self._space, self._metrics, self._cosmul = space, metrics, cosmul
         self._among = None if among is None else rows_of(space.vocabulary, among, option="among")
         self._rows: Rows = space.rows if self._among is None else SubsetRows(space.rows, self._among)
+        self._space_remarks = remarks_on([], space)
+        self._has_word_remarks = False
         self._k = min(k, self._rows.count)
         self._needs_direction = any(metric.needs_direction for metric in metrics)
         self._batch_size = max(
@@ -90,6 +93,7 @@ class _Search:
         )
 
     def answer_listed(self, queries: list[Query]) -> Iterator[Neighbors]:
+        self._has_word_remarks = any(query.remarks for query in queries)
         batches = _batches(queries, self._batch_size)
         with progress("Searching", len(batches)) as advance:
             for batch in batches:
@@ -188,7 +192,10 @@ class _Search:
     def _result(
         self, query: Query, metric: str, words: list[str], scores: list[float], ids: list[int]
     ) -> Neighbors:
-        return Neighbors(query.label, metric, words, scores, ids, query.from_subwords)
+        remarks = self._space_remarks
+        if self._has_word_remarks:
+            remarks = remarks_on([*query.remarks, *remarks])
+        return Neighbors(query.label, metric, words, scores, ids, remarks, self._has_word_remarks)
 
     def _searched_ids(self, ids: Ids) -> Ids:
         """The space's row numbers as those of the searched rows, or NO_ROW for one that is not searched."""

@@ -3,16 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from embexplore._support.text import quote
 from embexplore.display.blocks import Alternatives, Block, Line, Span, Table, heading, number
 from embexplore.display.result import Record, Result
 from embexplore.queries.query import Query
+from embexplore.queries.remarks import (
+    Remark,
+    built_from_subwords,
+    remark_blocks,
+    remark_column,
+    remark_records,
+    remarks_on,
+)
 from embexplore.search.hits import Hits
 from embexplore.spaces.base import BaseSpace
-from embexplore.vectors.metrics import METRICS, Metric
+from embexplore.vectors.metrics import METRICS, RIVALS, Metric
 
 
 class Neighbor(NamedTuple):
@@ -29,12 +37,20 @@ class Neighbors(Result):
     words: list[str]
     scores: list[float]
     ids: list[int]
-    from_subwords: list[str]  # The query's words that have no row of their own.
+    remarks: tuple[Remark, ...] = ()
+    # Lists that are written as one CSV need the same columns, though only some of them may have remarks.
+    has_remarks_column: bool = field(default=False, compare=False)
 
     @classmethod
     def of(cls, space: BaseSpace, query: Query, metric: Metric, hits: Hits) -> Neighbors:
         words, scores = space.vocabulary.take(hits.ids), metric.scores(hits.keys)
-        return cls(query.label, metric.name, words, scores.tolist(), hits.ids.tolist(), query.from_subwords)
+        remarks = remarks_on(query.remarks, space)
+        return cls(query.label, metric.name, words, scores.tolist(), hits.ids.tolist(), remarks)
+
+    @property
+    def from_subwords(self) -> list[str]:
+        """The query's words that have no row of their own."""
+        return built_from_subwords(self.remarks)
 
     def __len__(self) -> int:
         return len(self.words)
@@ -49,12 +65,18 @@ class Neighbors(Result):
         return [{"word": word, "score": score} for word, score in zip(self.words, self.scores, strict=True)]
 
     def to_dict(self) -> Record:
-        flag = {"from_subwords": self.from_subwords} if self.from_subwords else {}
-        return {"query": self.query, "metric": self.metric, "neighbors": self.records(), **flag}
+        record: Record = {"query": self.query, "metric": self.metric, "neighbors": self.records()}
+        if self.remarks:
+            record["remarks"] = remark_records(self.remarks)
+            if self.from_subwords:
+                record["from_subwords"] = self.from_subwords
+        return record
 
     def rows(self) -> list[Record]:
+        remarks = {"remarks": ""} if self.has_remarks_column else {}
+        remarks |= remark_column(self.remarks)
         return [
-            {"query": self.query, "metric": self.metric, "rank": rank, **record}
+            {"query": self.query, "metric": self.metric, "rank": rank, **record, **remarks}
             for rank, record in enumerate(self.records(), 1)
         ]
 
@@ -69,7 +91,7 @@ def side_by_side(lists: Sequence[Neighbors]) -> list[Block]:
         headers: list[Line] = [""]
         for one in shown:
             metric = METRICS.get(one.metric)
-            style = {"cosine": "cosine", "euclidean": "euclidean"}.get(one.metric, "")
+            style = one.metric if metric in RIVALS else ""
             headers += [Span(f"by {metric.title if metric else one.metric}", style)]
             headers += [metric.score_name if metric else "score"]
         rows: list[list[Line]] = [[Span(str(rank), "faint")] for rank in range(1, max(map(len, shown)) + 1)]
@@ -79,6 +101,5 @@ def side_by_side(lists: Sequence[Neighbors]) -> list[Block]:
                 row += pair
         return Table(headers, rows, "r" + "lr" * len(shown))
 
-    built = " (built from subwords)" if lists[0].from_subwords else ""
     layouts = Alternatives([[table(lists)], [table([one]) for one in lists]])
-    return [heading(f"Nearest to {quote(lists[0].query)}{built}"), layouts]
+    return [heading(f"Nearest to {quote(lists[0].query)}"), layouts, *remark_blocks(lists[0].remarks)]

@@ -9,8 +9,16 @@ from embexplore._support.text import counted, quote
 from embexplore.display.blocks import Block, Line, Paragraph, Span, Table, footnote, number
 from embexplore.display.result import Record, Result
 from embexplore.errors import QueryError
+from embexplore.queries.lookup import refuse_table
 from embexplore.queries.pairing import Pairing, pair_up
 from embexplore.queries.query import Query, points_of, require_directions, resolve_word
+from embexplore.queries.remarks import (
+    Remark,
+    built_from_subwords,
+    remark_blocks,
+    remark_column,
+    remark_records,
+)
 from embexplore.spaces.base import BaseSpace
 from embexplore.vectors.metrics import COSINE, RIVALS, Metric, directions_of, lengths_of
 
@@ -29,11 +37,17 @@ class OddOneOut(Result):
     original: dict[str, Misfit]  # by metric
     reduced: dict[str, Misfit] | None
     headings: tuple[str, ...]
-    from_subwords: list[str]
+    remarks: tuple[Remark, ...]
+
+    @property
+    def from_subwords(self) -> list[str]:
+        return built_from_subwords(self.remarks)
 
     @property
     def _spaces(self) -> dict[str, dict[str, Misfit]]:
-        return {"original": self.original} | ({"reduced": self.reduced} if self.reduced else {})
+        if self.reduced is None:
+            return {"original": self.original}
+        return {"original": self.original, "reduced": self.reduced}
 
     def to_dict(self) -> Record:
         spaces = {
@@ -46,11 +60,20 @@ class OddOneOut(Result):
             "reduced": None,
             **spaces,
             "from_subwords": self.from_subwords,
+            "remarks": remark_records(self.remarks),
         }
 
     def rows(self) -> list[Record]:
+        remarks = remark_column(self.remarks)
         return [
-            {"space": name, "metric": metric, "word": word, "score": score, "odd": word == misfit.word}
+            {
+                "space": name,
+                "metric": metric,
+                "word": word,
+                "score": score,
+                "odd": word == misfit.word,
+                **remarks,
+            }
             for name, misfits in self._spaces.items()
             for metric, misfit in misfits.items()
             for word, score in zip(self.words, misfit.scores, strict=True)
@@ -75,7 +98,7 @@ class OddOneOut(Result):
             *verdicts,
             Table(headers, rows, "l" + "r" * len(columns), [groups]),
             footnote("Each word's similarity to the group's mean direction, and its distance from the mean."),
-            *(footnote(f"{quote(word)} is built from subwords.", joined=True) for word in self.from_subwords),
+            *remark_blocks(self.remarks),
         ]
 
 
@@ -88,6 +111,7 @@ def _choices(misfits: dict[str, Misfit]) -> str:
 
 def odd(space: BaseSpace, words: Iterable[str], *, reduced: BaseSpace | Pairing | None = None) -> OddOneOut:
     """The word furthest from the group's centre, by cosine and by distance; in `reduced` too."""
+    refuse_table(words, option="words")
     pairing = pair_up(space, space if reduced is None else reduced)
     resolved = [
         resolve_word(pairing.before, pairing.resolve(word))
@@ -95,7 +119,8 @@ def odd(space: BaseSpace, words: Iterable[str], *, reduced: BaseSpace | Pairing 
     ]
     by_row: dict[int | str, Query] = {}
     for query in resolved:
-        by_row.setdefault(next(iter(query.own_ids), query.label), query)
+        row = query.terms[0].row
+        by_row.setdefault(query.label if row is None else row, query)
     if len(queries := list(by_row.values())) < 3:
         raise QueryError(
             f"No word is the odd one among {counted(len(queries), 'vector')}: give at least 3 words that differ."
@@ -109,7 +134,7 @@ def odd(space: BaseSpace, words: Iterable[str], *, reduced: BaseSpace | Pairing 
         misfits(pairing.before),
         None if reduced is None else misfits(pairing.after),
         (space.title,) if reduced is None else pairing.headings,
-        [word for query in queries for word in query.from_subwords],
+        pairing.remarks(resolved),
     )
 
 

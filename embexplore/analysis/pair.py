@@ -10,20 +10,25 @@ from embexplore.display.blocks import Alternatives, Block, Line, Span, Table, fo
 from embexplore.display.result import Record, Result
 from embexplore.queries.pairing import Pairing, pair_up
 from embexplore.queries.query import Query, QueryLike, points_of, resolve_word
+from embexplore.queries.remarks import (
+    Remark,
+    built_from_subwords,
+    remark_blocks,
+    remark_column,
+    remark_records,
+)
 from embexplore.search.ranking import UNRANKED, Ranking
 from embexplore.spaces.base import BaseSpace
 from embexplore.vectors.metrics import (
     COSINE,
     DOT,
     EUCLIDEAN,
-    RIVALS,
     Metric,
     degrees_of,
     directions_of,
     length_part,
     lengths_of,
 )
-from embexplore.vectors.rows import Estimate
 
 
 @dataclass(frozen=True)
@@ -75,17 +80,29 @@ class Pair(Result):
     original: Measures
     reduced: Measures | None
     headings: tuple[str, ...]
-    from_subwords: list[str]
+    remarks: tuple[Remark, ...]
+
+    @property
+    def from_subwords(self) -> list[str]:
+        return built_from_subwords(self.remarks)
 
     def to_dict(self) -> Record:
-        reduced = self.reduced and asdict(self.reduced)
+        reduced = None if self.reduced is None else asdict(self.reduced)
         measures = {"original": asdict(self.original), "reduced": reduced}
-        return {"a": self.a, "b": self.b, **measures, "from_subwords": self.from_subwords}
+        return {
+            "a": self.a,
+            "b": self.b,
+            **measures,
+            "from_subwords": self.from_subwords,
+            "remarks": remark_records(self.remarks),
+        }
 
     def rows(self) -> list[Record]:
         spaces = {"original": self.original, "reduced": self.reduced}
         return [
-            {"a": self.a, "b": self.b, "space": name, **asdict(one)} for name, one in spaces.items() if one
+            {"a": self.a, "b": self.b, "space": name, **asdict(one), **remark_column(self.remarks)}
+            for name, one in spaces.items()
+            if one
         ]
 
     def blocks(self) -> list[Block]:
@@ -106,10 +123,7 @@ class Pair(Result):
         ]
         if any(record["cosine_similarity"] is None for record in records):
             blocks.append(footnote("n/a: a zero vector has no angle.", joined=True))
-        blocks += [
-            footnote(f"{quote(word)} is built from subwords.", joined=True) for word in self.from_subwords
-        ]
-        return blocks
+        return blocks + remark_blocks(self.remarks)
 
 
 def _shown(value: float | None) -> str:
@@ -126,7 +140,7 @@ def pair(space: BaseSpace, a: QueryLike, b: QueryLike, *, reduced: BaseSpace | P
         _measure(pairing.before, words),
         None if reduced is None else _measure(pairing.after, words),
         (space.title,) if reduced is None else pairing.headings,
-        words[0].from_subwords + words[1].from_subwords,
+        pairing.remarks(words),
     )
 
 
@@ -135,23 +149,37 @@ def _measure(space: BaseSpace, words: list[Query]) -> Measures:
     lengths = lengths_of(points)
     estimates = list(space.rows.estimate_cosines(directions_of(points)))
 
-    def rank(metric: Metric, source: int, estimate: Estimate) -> int | None:
-        target = words[1 - source].own_ids
-        if not target or (metric.needs_direction and not lengths[source]):
+    def rank(metric: Metric, source: int) -> int | None:
+        """The other word's place in the list of word number `source`."""
+        target = words[1 - source].terms[0].row
+        if target is None or (metric.needs_direction and not lengths[source]):
             return None
         own = np.array(words[source].own_ids, np.int64)
-        place = int(
-            Ranking.by_metric(space.rows, metric, points[source], estimate, own).ranks_of(np.array(target))[0]
-        )
+        ranking = Ranking.by_metric(space.rows, metric, points[source], estimates[source], own)
+        place = int(ranking.ranks_of(np.array([target]))[0])
         return None if place == UNRANKED else place
 
-    by_angle: tuple[float | None, ...] = (None,) * 5
+    cosine = angle = None
     if lengths.all():
-        cosine = COSINE.scores(COSINE.keys(points[0], points[1]))
-        angle = float(degrees_of(cosine))
-        by_angle = (float(cosine), 1 - float(cosine), angle, angle / 180, 1 - angle / 180)
+        similarity = COSINE.scores(COSINE.keys(points[0], points[1]))
+        cosine, angle = float(similarity), float(degrees_of(similarity))
     squared = abs(float(EUCLIDEAN.keys(points[0], points[1])))
     from_lengths = min(squared, float(length_part(lengths[0], lengths[1])))
-    by_length = (squared**0.5, squared, from_lengths, squared - from_lengths, *lengths.tolist())
-    ranks = [rank(metric, source, estimate) for metric in RIVALS for source, estimate in enumerate(estimates)]
-    return Measures(*by_angle, float(DOT.keys(points[0], points[1])), *by_length, *ranks)  # type: ignore[arg-type, call-arg]
+    return Measures(
+        cosine_similarity=cosine,
+        cosine_distance=None if cosine is None else 1 - cosine,
+        angle_degrees=angle,
+        angular_distance=None if angle is None else angle / 180,
+        angular_similarity=None if angle is None else 1 - angle / 180,
+        dot_product=float(DOT.keys(points[0], points[1])),
+        euclidean_distance=squared**0.5,
+        squared_distance=squared,
+        length_part=from_lengths,
+        angle_part=squared - from_lengths,
+        length_a=float(lengths[0]),
+        length_b=float(lengths[1]),
+        cosine_rank_of_b=rank(COSINE, 0),
+        cosine_rank_of_a=rank(COSINE, 1),
+        euclidean_rank_of_b=rank(EUCLIDEAN, 0),
+        euclidean_rank_of_a=rank(EUCLIDEAN, 1),
+    )

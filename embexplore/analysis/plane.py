@@ -15,8 +15,9 @@ from embexplore._support.checks import check_seed, whole_number
 from embexplore._support.parallel import spans
 from embexplore.analysis.compare import Comparison, compare
 from embexplore.analysis.side import Side, Viewpoint
+from embexplore.loading import model_from_arrays
 from embexplore.queries.query import Query, term_vectors
-from embexplore.space import Space
+from embexplore.spaces.base import BaseSpace
 from embexplore.vectors.metrics import COSINE, EUCLIDEAN, RIVALS, Metric, directions_of, dots_of, lengths_of
 
 MOST_TOY_POINTS = 40_000
@@ -70,7 +71,7 @@ def toy_plane(points: int, k: int, seed: int, vector: Sequence[float]) -> Plane:
     """Points spread evenly from the origin to (4, 3), and a query at `vector`."""
     points = whole_number("points", points, 1, MOST_TOY_POINTS)
     matrix = np.random.default_rng(check_seed(seed)).uniform(0, (4, 3), (points, 2))
-    space = Space(map(str, range(points)), matrix)
+    space = BaseSpace.of(model_from_arrays(map(str, range(points)), matrix))
     return planes_of(compare(space, space, vector, k))[0][0]
 
 
@@ -117,7 +118,7 @@ def _plane(comparison: Comparison, side: Side, metrics: tuple[Metric, ...], othe
         others=np.concatenate([np.empty((0, 2)), *blocks]),
         others_are_all=len(others) + len(kinds) + len(set(query.own_ids)) == rows.count,
         query_is_word=query.is_word,
-        ranks_alike=rows.has_equal_lengths and query.is_word and not side.only(EUCLIDEAN),
+        ranks_alike=side.ranks_alike and not query.is_expression,
     )
 
 

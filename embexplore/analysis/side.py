@@ -100,5 +100,10 @@ class Side:
         return [row for row in self.by(metric).ids if row not in others]
 
     @property
+    def ranks_alike(self) -> bool:
+        """Whether all words have one length and the lists agree. Near ties, or two query points, can part them."""
+        return self.cosine.ids == self.euclidean.ids and self.space.rows.has_equal_lengths
+
+    @property
     def shared(self) -> int:
         return len(self.euclidean) - len(self.only(EUCLIDEAN))

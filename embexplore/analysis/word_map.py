@@ -9,8 +9,9 @@ from embexplore._support.arrays import Float64
 from embexplore._support.checks import check_seed, one_of
 from embexplore._support.text import counted, quote
 from embexplore.errors import OptionError, QueryError
-from embexplore.queries.lookup import match, rows_of
+from embexplore.queries.lookup import match_list, query_for, refuse_table
 from embexplore.queries.query import Query, points_of, resolve_word
+from embexplore.queries.remarks import Remark, remarks_on
 from embexplore.spaces.base import BaseSpace
 from embexplore.vectors.metrics import EUCLIDEAN, directions_of, lengths_of
 
@@ -23,13 +24,12 @@ class WordMap:
     words: list[str]
     places: Float64  # (words, 2)
     arrows: list[tuple[int, int]]  # From and to, as places in `words`.
-    variance_shown: (
-        tuple[float, float] | None
-    )  # Along each axis, as a share of these words' own. None for t-SNE.
+    # Along each axis, as a share of these words' own. None for t-SNE.
+    variance_shown: tuple[float, float] | None
     arrow_cosine: float | None  # The mean cosine between two of the arrows, in the full space.
-    arrows_shown: (
-        float | None
-    )  # Their total length here, as a share of that in the full space. None for t-SNE.
+    # Their total length here, as a share of that in the full space. None for t-SNE.
+    arrows_shown: float | None
+    remarks: tuple[Remark, ...]
 
 
 def word_map_of(
@@ -38,6 +38,8 @@ def word_map_of(
     """The layout is fitted on these words alone. The arrows' words are among them, listed or not."""
     one_of("layout", layout, LAYOUTS)
     check_seed(seed)
+    refuse_table(words, option="words")
+    refuse_table(arrows, option="arrows")
     pairs = [_checked_pair(arrow) for arrow in arrows]
     asked = dict.fromkeys(
         [*([words] if isinstance(words, str) else words), *(w for pair in pairs for w in pair)]
@@ -64,18 +66,20 @@ def word_map_of(
         shown if layout == "pca" else None,
         _mean_cosine(offsets),
         flat / full if full and layout == "pca" else None,
+        remarks_on((remark for query in queries for remark in query.remarks), space),
     )
 
 
 def known_words(space: BaseSpace, words: Sequence[str], *, option: str) -> list[str]:
     """In the list's order. Unknown words are left out, and others respelt, with one notice for each kind."""
     vocabulary = space.vocabulary
-    rows_of(vocabulary, words, option=option)  # For its notices: a row would lose an alias's own name.
-    return [
-        vocabulary[found.row] if found.by == "spelling" else word
-        for word in words
-        if (found := match(vocabulary, None, word)) and found.row is not None
-    ]
+    known = []
+    for word, found in match_list(vocabulary, words, option=option).items():
+        if found.by == "respelt":
+            known.append(vocabulary.word_of(found.key) or query_for(vocabulary, found.key))
+        else:
+            known.append(word)
+    return known
 
 
 def _checked_pair(arrow: Sequence[str]) -> tuple[str, str]:

@@ -1,7 +1,6 @@
 """Completes the word that is being typed, alone or at the end of an expression."""
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from embexplore._support.arrays import Ids
 from embexplore.queries.expression import OPERATORS
+from embexplore.queries.lookup import RAW_TOKEN, match_as_typed, query_for
 from embexplore.vectors.vocabulary import Vocabulary, fold
 
 MOST_COMPLETIONS = 8
@@ -17,8 +17,6 @@ _SEPARATOR = "\0"
 
 
 class Completer:
-    """Scans one long string, so that matches come in the file's order, which is often that of frequency."""
-
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
 
@@ -31,20 +29,43 @@ class Completer:
         return found[:MOST_COMPLETIONS]
 
     def _starting_with(self, prefix: str) -> list[str]:
-        exact = [prefix] if prefix in self._vocabulary else []
-        return list(dict.fromkeys([*exact, *islice(self._scan(prefix), MOST_COMPLETIONS)]))
-
-    def _scan(self, prefix: str) -> Iterator[str]:
-        text, starts, aliases = self._index
-        words = len(self._vocabulary)
-        for match in re.finditer(re.escape(_SEPARATOR + fold(prefix)), text):
-            index = int(starts.searchsorted(match.start(), side="right")) - 1
-            yield self._vocabulary[index] if index < words else aliases[index - words]
+        """Whole words. In a token table, text that starts like a token is completed as one."""
+        vocabulary, scheme = self._vocabulary, self._vocabulary.token_scheme
+        exact = [prefix] if match_as_typed(vocabulary, prefix) else []
+        if scheme is not None and prefix.startswith(RAW_TOKEN):
+            found = [RAW_TOKEN + key for key in self._tokens.starting_with(prefix.removeprefix(RAW_TOKEN))]
+        elif scheme is not None and scheme.is_marked(prefix):
+            found = [query_for(vocabulary, key) for key in self._tokens.starting_with(prefix)]
+        else:
+            found = self._words.starting_with(prefix)
+        return list(dict.fromkeys([*exact, *found]))
 
     @cached_property
-    def _index(self) -> tuple[str, Ids, list[str]]:
-        """Every folded key after a separator, where each starts, and the keys that are aliases."""
-        keys = [key for key, _ in self._vocabulary.items()]
-        folded = [_SEPARATOR + fold(key) for key in keys]
-        sizes = np.fromiter(map(len, folded), np.int64, len(folded))
-        return "".join(folded), sizes.cumsum() - sizes, keys[len(self._vocabulary) :]
+    def _words(self) -> "_PrefixSearch":
+        return _PrefixSearch([word for word, _ in self._vocabulary.whole_words()])
+
+    @cached_property
+    def _tokens(self) -> "_PrefixSearch":
+        return _PrefixSearch([key for key, _ in self._vocabulary.items()])
+
+
+class _PrefixSearch:
+    """Scans one long string, so that matches come in the file's order, which is often that of frequency."""
+
+    def __init__(self, words: list[str]) -> None:
+        self._words, self._ends = "".join(words), _ends_of(words)  # A list of strings takes far more room.
+        folded = [_SEPARATOR + fold(word) for word in words]
+        self._folded, self._folded_ends = "".join(folded), _ends_of(folded)
+
+    def starting_with(self, prefix: str) -> list[str]:
+        found = []
+        matches = re.finditer(re.escape(_SEPARATOR + fold(prefix)), self._folded)
+        for match in islice(matches, MOST_COMPLETIONS):
+            index = int(self._folded_ends.searchsorted(match.start(), side="right"))
+            start = self._ends[index - 1] if index else 0
+            found.append(self._words[start : self._ends[index]])
+        return found
+
+
+def _ends_of(texts: list[str]) -> Ids:
+    return np.fromiter(map(len, texts), np.int64, len(texts)).cumsum()

@@ -22,12 +22,15 @@ _BAND = "#f3f4f6"
 def flow_figure(comparison: Comparison) -> Figure:
     k, pairing = comparison.k, comparison.pairing
     most_lost = max(max(len(comparison.lost(m)), len(comparison.gained(m))) for m in RIVALS)
-    height = (k + most_lost) * _ROW + (_DIVIDE + 4) * bool(most_lost)
+    height = (k + most_lost) * _ROW
+    if most_lost:
+        height += _DIVIDE + 4
     with new_page(2 * (MARGIN + _PANEL) + _BETWEEN) as page:
         source = f" ({pairing.before.name})" if pairing.is_reduction else ""
         page.header(
             f"Where the neighbours of {quote(comparison.query)} went",
             f"Ranks among {len(pairing.before):,} words{source}. {pairing.headings[0]}. {pairing.headings[1]}.",
+            comparison.remarks,
         )
         page.legend([(Line2D([], [], **_line(fate, INK)), fate) for fate in ("kept", "lost", "new")])
         top = page.top

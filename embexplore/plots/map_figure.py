@@ -37,6 +37,7 @@ def word_map(
         page.header(
             f"A map of {counted(len(found.words), 'word')}",
             f"Laid out by {how}, fitted on these words alone ({space.name}; {space.title}).",
+            found.remarks,
         )
         page.top += 4
         if found.variance_shown:

@@ -16,7 +16,8 @@ from matplotlib.transforms import Bbox, BboxTransformFrom
 
 from embexplore.plots.lettering import Lettering
 from embexplore.plots.saving import figure_bytes
-from embexplore.plots.style import BODY, COLOURS, HEADING, MUTED, SMALL, TITLE, Style, styled
+from embexplore.plots.style import BODY, COLOURS, HEADING, INK, MUTED, SMALL, TITLE, Style, styled
+from embexplore.queries.remarks import Remark, remark_paragraphs
 
 MARGIN = 16.0
 AXIS_LEFT, AXIS_BELOW = 46.0, 38.0  # Room for ticks and an axis title.
@@ -80,16 +81,19 @@ class Page:
             return on.text(x, y, shown, **{"va": "center_baseline", **style})
         return self.figure.text(x, y + 0.33 * size, shown, transform=self.points, **style)
 
-    def header(self, title: str, subtitle: str) -> None:
+    def header(self, title: str, subtitle: str, remarks: Sequence[Remark] = ()) -> None:
+        """Remarks change what a figure means, so they go at its top."""
         self.text(MARGIN, self.top + TITLE / 2, self.lettering.fitted(title, TITLE, self.room, bold=True), TITLE,
                   bold=True)  # fmt: skip
         self.top += TITLE * _LEADING
         self.paragraph(subtitle, BODY)
+        if remarks:
+            self.paragraph(" ".join(remark_paragraphs(remarks)), SMALL, INK)
         self.top += 8
 
-    def paragraph(self, text: str, size: float = SMALL) -> None:
+    def paragraph(self, text: str, size: float = SMALL, colour: str = MUTED) -> None:
         for line in self.lettering.wrapped(text, size, self.room):
-            self.text(MARGIN, self.top + size * _LEADING / 2, line, size, color=MUTED)
+            self.text(MARGIN, self.top + size * _LEADING / 2, line, size, color=colour)
             self.top += size * _LEADING
 
     def paragraph_height(self, text: str) -> float:

@@ -1,5 +1,6 @@
 """The plane figure: a query's neighbours by angle and by distance, at their true angles and distances."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,6 +13,7 @@ from matplotlib.patches import Patch
 from embexplore._support.checks import one_of
 from embexplore._support.text import counted, quote
 from embexplore.analysis.compare import Comparison
+from embexplore.analysis.explanation import change_between
 from embexplore.analysis.plane import SPACES, Plane, planes_of, toy_plane
 from embexplore.plots.lettering import shortened
 from embexplore.plots.page import MARGIN, Page, Panel, new_page, width_for
@@ -27,6 +29,7 @@ from embexplore.plots.plane_panel import (
 )
 from embexplore.plots.scene import Scene, Window, unnamed_sentence
 from embexplore.plots.style import BODY, COLOURS, HEADING, METRIC_TITLES, SMALL
+from embexplore.queries.remarks import remarks_on
 from embexplore.vectors.metrics import COSINE, RIVALS
 
 _PANEL_HEIGHT = 215.0
@@ -51,7 +54,7 @@ def comparison_figure(comparison: Comparison) -> Figure:
     ]
 
     with new_page(width_for(len(planes), height * aspect)) as page:
-        page.header(_title(comparison), _subtitle(comparison))
+        page.header(_title(comparison), _subtitle(comparison), comparison.remarks)
         page.legend(_legend(planes, comparison.k))
         if len(planes) > 2:
             page.banners([(f"{METRIC_TITLES[metric.name]} query point", metric.name) for metric in RIVALS])
@@ -72,11 +75,12 @@ def comparison_figure(comparison: Comparison) -> Figure:
 
 def slide_figure(comparison: Comparison, only: str) -> Figure:
     """One space on a 16:9 page: the whole of each plane beside its zoom, with the scales left off."""
-    planes = _planes(comparison)[SPACES.index(one_of("only", only, SPACES))]
-    planes = [_alone(plane) for plane in planes]
+    which = SPACES.index(one_of("only", only, SPACES))
+    planes = [_alone(plane) for plane in _planes(comparison)[which]]
+    remarks = remarks_on(comparison.asked.remarks, comparison.pairing.given[which])
     width, share = _SLIDES[len(planes)]
     with new_page(width * _growth(planes)) as page:
-        page.header(_title(comparison), f"{planes[0].heading}. {_among(comparison)}")
+        page.header(_title(comparison), f"{planes[0].heading}. {_among(comparison)}", remarks)
         page.legend(_legend(planes, comparison.k))
         pitch = (page.room + 2 * _SLIDE_GAP) / len(planes)
         lefts = [MARGIN + index * pitch for index in range(len(planes))]
@@ -106,8 +110,8 @@ def slide_figure(comparison: Comparison, only: str) -> Figure:
 def toy(*, points: int = 100, k: int = 10, seed: int = 0, vector: Sequence[float] = (2.2, 1.5)) -> Figure:
     """The idea in two dimensions: the `k` nearest to `vector` among random points from (0, 0) to (4, 3)."""
     plane = toy_plane(points, k, seed, vector)
-    k = sum(mark.kind in ("both", "euclidean") for mark in plane.marks)
-    shared = sum(mark.kind == "both" for mark in plane.marks)
+    kinds = Counter(mark.kind for mark in plane.marks)
+    k, shared = kinds["both"] + kinds["euclidean"], kinds["both"]
     height, aspect = 400.0, 4 / 3
     with new_page(width_for(1, height * aspect)) as page:
         page.header(
@@ -136,7 +140,7 @@ def _level_query(plane: Plane) -> Plane:
     if plane.metrics != (COSINE.name,) or not length:
         return plane
     wanted = np.hypot(*places(mark for mark in plane.marks if mark.kind in NEIGHBOR_KINDS).T).mean()
-    x, y = (np.array(plane.query_xy) * (wanted / length or 1.0)).tolist()
+    x, y = (np.array(plane.query_xy) * (wanted / length)).tolist()
     return replace(plane, query_xy=(x, y))
 
 
@@ -153,7 +157,7 @@ def _alone(plane: Plane) -> Plane:
 
 
 def _growth(planes: Sequence[Plane]) -> float:
-    most = max(sum(mark.kind in NEIGHBOR_KINDS for mark in plane.marks) for plane in planes)
+    most = max(len([mark for mark in plane.marks if mark.kind in NEIGHBOR_KINDS]) for plane in planes)
     return float(np.clip((most / _ROOMY_FOR) ** 0.5, 1, _LARGEST_GROWTH))
 
 
@@ -193,7 +197,8 @@ def _among(comparison: Comparison) -> str:
 
 def _subtitle(comparison: Comparison) -> str:
     cosine, euclidean = map(comparison.kept_count, RIVALS)
-    when = "After the reduction" if comparison.pairing.is_reduction else "In the second"
+    pairing = comparison.pairing
+    when = f"After the {change_between(pairing)}" if pairing.is_reduction else "In the second"
     return (
         f"{_among(comparison)} {when}, cosine keeps {cosine:,} of its neighbours and Euclidean distance keeps "
         f"{euclidean:,}."
@@ -220,22 +225,22 @@ def _legend(planes: Sequence[Plane], k: int, *, noun: str = "words") -> list[tup
     if "elsewhere" in kinds:
         entries.append(marker("elsewhere", "a neighbour in the other space"))
     if any(len(plane.others) for plane in planes):
-        entries.append(marker("other", f"other {noun}" + " (a sample)" * (not planes[0].others_are_all)))
+        label = f"other {noun}" if planes[0].others_are_all else f"other {noun} (a sample)"
+        entries.append(marker("other", label))
     if "term" in kinds:
         entries.append(marker("term", "the expression's words"))
     return entries
 
 
 def _slide_caption(planes: Sequence[Plane], unnamed: int) -> str:
-    sentences = [
-        "The box is enlarged on its right.",
-        "Every angle and distance is true."
-        if planes[0].own_coordinates
-        else "Angles and distances to the query are exact; other gaps mean nothing.",
-        "For cosine, only the query's direction matters." * (len(planes) > 1),
-        unnamed_sentence(unnamed),
-    ]
-    return " ".join(filter(None, sentences))
+    sentences = ["The box is enlarged on its right."]
+    if planes[0].own_coordinates:
+        sentences.append("Every angle and distance is true.")
+    else:
+        sentences.append("Angles and distances to the query are exact; other gaps mean nothing.")
+    if len(planes) > 1:
+        sentences.append("For cosine, only the query's direction matters.")
+    return " ".join([*sentences, unnamed_sentence(unnamed)]).strip()
 
 
 def _caption(planes: Sequence[Plane], unnamed: int) -> str:

@@ -27,6 +27,7 @@ def shepard(original: BaseSpace, reduced: BaseSpace | Pairing, *, seed: int = 0)
             "How well pairs of words keep their order",
             f"{found.values['cosine'].shape[1]:,} random pairs (seed {seed}) of {len(pairing.before):,} words{name}. "
             f"{pairing.headings[0]}. {pairing.headings[1]}.",
+            pairing.remarks(),
         )
         headings = [
             f"{METRIC_TITLES[metric]}: pair correlation {value:z.2f}"
@@ -37,13 +38,14 @@ def shepard(original: BaseSpace, reduced: BaseSpace | Pairing, *, seed: int = 0)
         for panel, (metric, values) in zip(panels, found.values.items(), strict=True):
             unseen += _scatter(panel, values, metric, one_scale=pairing.is_reduction or metric == "cosine")
             page.name_axes(panel, *(f"{_QUANTITIES[metric]} {time}" for time in pairing.times))
-        page.paragraph(
+        caption = (
             "Each dot is a pair of words, and one on a dashed line is unchanged. The thinner the cloud, the better "
             "pairs keep their order, which Spearman's correlation measures. Distance would score "
             f"{found.lengths_alone:z.2f} from the words' lengths alone, with their directions shuffled."
-            + f" The frames leave out {counted(unseen, 'extreme dot')}."
-            * bool(unseen)
         )
+        if unseen:
+            caption += f" The frames leave out {counted(unseen, 'extreme dot')}."
+        page.paragraph(caption)
     return page.figure
 
 

@@ -1,118 +1,138 @@
-"""Finds the row that a typed word means, or explains why there is none."""
+"""Finds the row that a typed word means, and says how it was read."""
 
-import re
-import unicodedata
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from embexplore._support.arrays import Ids
-from embexplore._support.text import counted, listing, quote
+from embexplore._support.text import counted, quote
 from embexplore.errors import OptionError, UnknownWordError
 from embexplore.feedback import notice
-from embexplore.vectors.model import Subwords
+from embexplore.queries.remarks import Remark
+from embexplore.queries.suggestions import did_you_mean, remedy_for
 from embexplore.vectors.vocabulary import Vocabulary, fold
 
-_MOST_SUGGESTIONS = 4
-# ConceptNet's paths, subword markers, and part-of-speech or sense tags.
-_DECORATION = r"^(?:/c/[\w-]+/|/en/|ENTITY/|Ġ|▁|##)|(?:[_|][A-Z]+|</w>|\.[a-z]\.\d\d)$"
+RAW_TOKEN = "token:"  # In a token table, what follows this is a key, exactly as it stands.
 
 
 class Match(NamedTuple):
-    row: int | None  # None where the vector has to be built from subwords
-    by: str  # "exact", "alias", "spelling" or "subwords"
+    key: str  # A row's own word, or an alias.
+    row: int
+    by: Literal["exact", "token", "respelt", "piece"]
 
 
-def match(vocabulary: Vocabulary, subwords: Subwords | None, text: str) -> Match | None:
-    if (row := vocabulary.row_of(text)) is not None:
-        return Match(row, "exact" if not vocabulary.alias_count or vocabulary[row] == text else "alias")
+def match(vocabulary: Vocabulary, text: str) -> Match | None:
+    """The word as typed; or else in another case or form; or else, in a token table, as a piece of a word."""
+    if found := match_as_typed(vocabulary, text):
+        return found
+    if any(match_as_typed(source, text) for source in vocabulary.sources):
+        return None  # One of two models has this very word, so no other may stand in for it.
     if (key := vocabulary.key_like(text)) is not None:
-        return Match(vocabulary.row_of(key), "spelling")
-    if subwords is not None and subwords(text) is not None:
-        return Match(None, "subwords")
+        return Match(key, vocabulary.index(key), "respelt")
+    if (scheme := vocabulary.token_scheme) is not None:
+        for key in (scheme.spelling(text), text):
+            if (row := vocabulary.row_of(key)) is not None:
+                return Match(key, row, "piece")
     return None
 
 
-def find(vocabulary: Vocabulary, subwords: Subwords | None, text: str, source: str) -> int | None:
-    """The row of `text`, or None if subwords stand in for it. Gives a notice for all but a plain match."""
-    found = match(vocabulary, subwords, text)
-    if found is None:
-        raise UnknownWordError(
-            f"{quote(text)} is not among the {len(vocabulary):,} words ({source}): {_remedy(vocabulary, text)}"
-        )
-    if found.row is None:
-        notice(f"{quote(text)} is not in the vocabulary: its vector is built from its subwords.")
-    elif found.by == "spelling":
-        notice(f"{quote(text)} is not in the vocabulary as typed: using {quote(vocabulary[found.row])}.")
-    elif found.by == "alias" and fold(word := vocabulary[found.row]) != fold(text):
-        notice(f"{quote(text)} has no vector of its own: it shares that of {quote(word)}.")
-    return found.row
+def match_as_typed(vocabulary: Vocabulary, text: str) -> Match | None:
+    """In a token table, plain text is a whole word. Text with the tokenizer's mark, or ours, is a token."""
+    scheme, key = vocabulary.token_scheme, text
+    if scheme is not None and text.startswith(RAW_TOKEN):
+        key = text.removeprefix(RAW_TOKEN)
+    elif scheme is not None and not (scheme.is_marked(text) and text in vocabulary):
+        if (token := vocabulary.key_for(text)) is None:
+            return None
+        return Match(token, vocabulary.index(token), "exact" if token == text else "token")
+    row = vocabulary.row_of(key)
+    return None if row is None else Match(key, row, "exact")
+
+
+def query_for(vocabulary: Vocabulary, key: str) -> str:
+    """The text to type for exactly this key: the key itself, unless that would be read as something else."""
+    found = match_as_typed(vocabulary, key)
+    return key if found is not None and found.key == key else RAW_TOKEN + key
+
+
+def is_borrowed(vocabulary: Vocabulary, found: Match) -> bool:
+    """Whether the key is an alias of a different word, and not just of itself in another case."""
+    return vocabulary.alias_count > 0 and fold(vocabulary[found.row]) != fold(found.key)
+
+
+def remarks_on_match(vocabulary: Vocabulary, text: str, found: Match) -> list[Remark]:
+    remarks = []
+    if found.by != "exact":
+        typed, used = quote(text), quote(found.key)
+        lacks = "is not in the vocabulary" if vocabulary.token_scheme is None else "has no whole-word token"
+        sentences = {
+            "token": f"{typed} is read as the token {used}.",
+            "respelt": f"{typed} {lacks} as typed: using {used}.",
+            "piece": f"{typed} {lacks}: using {used}, which can be a piece of a word.",
+        }
+        remarks.append(Remark(found.by, sentences[found.by], text, found.key))
+    if is_borrowed(vocabulary, found):
+        remarks.append(borrowed_remark(vocabulary, text, found))
+    return remarks
+
+
+def borrowed_remark(vocabulary: Vocabulary, text: str, found: Match) -> Remark:
+    lender = vocabulary[found.row]
+    sentence = f"{quote(found.key)} has no vector of its own: it shares that of {quote(lender)}"
+    others = [word for word in vocabulary.own_words_like(found.key) if word != lender]
+    return Remark(
+        "borrowed", f"{sentence}; {did_you_mean(others)}" if others else f"{sentence}.", text, lender
+    )
+
+
+def subwords_remark(text: str) -> Remark:
+    sentence = f"{quote(text)} is not in the vocabulary: its vector is built from subwords."
+    return Remark("subwords", sentence, text)
+
+
+def unknown_word_error(vocabulary: Vocabulary, text: str, source: str) -> UnknownWordError:
+    return UnknownWordError(
+        f"{quote(text)} is not among the {len(vocabulary):,} words ({source}): {remedy_for(vocabulary, text)}"
+    )
 
 
 def rows_of(vocabulary: Vocabulary, words: Iterable[str], *, option: str) -> Ids:
     """The distinct rows of a list of words, in row order. Unknown words are left out, with a notice."""
+    return np.unique([found.row for found in match_list(vocabulary, words, option=option).values()])
+
+
+def match_list(vocabulary: Vocabulary, words: Iterable[str], *, option: str) -> dict[str, Match]:
+    """The known words of a list, in its order, with one notice for each kind of thing that befell others."""
     if isinstance(words, str):
         raise OptionError(f"is the one string {quote(words)}: give a list of words.", option=option)
     refuse_table(words, option=option)
-    matches = {word: match(vocabulary, None, word) for word in map(str, words)}
-    missing = [word for word, found in matches.items() if found is None]
-    example = f", such as {quote(missing[0])}" if missing else ""
-    if len(missing) == len(matches):
+    matches = {word: match(vocabulary, word) for word in map(str, words)}
+    known = {word: found for word, found in matches.items() if found is not None}
+    missing = [word for word in matches if word not in known]
+    if not known:
+        example = f", such as {quote(missing[0])}" if missing else ""
         raise OptionError(
             f"None of the listed words is in the vocabulary{example}: list words that are, one a line."
         )
-    if missing:
-        notice(f"Left out {counted(len(missing), 'listed word')} that the vocabulary lacks{example}.")
-    if respelt := [word for word, found in matches.items() if found and found.by == "spelling"]:
-        notice(
-            f"Matched {counted(len(respelt), 'listed word')} apart from case or form, such as {quote(respelt[0])}."
-        )
-    return np.unique([found.row for found in matches.values() if found and found.row is not None])
+
+    lacking = "that the two models do not share" if vocabulary.sources else "that the vocabulary lacks"
+    respelt = [word for word, found in known.items() if found.by == "respelt"]
+    pieces = [word for word, found in known.items() if found.by == "piece"]
+    borrowed = [word for word, found in known.items() if is_borrowed(vocabulary, found)]
+    _notice_of(missing, "Left out", lacking)
+    _notice_of(respelt, "Matched", "apart from case or form")
+    _notice_of(pieces, "Matched", "only to a piece of a word")
+    _notice_of(borrowed, "Matched", "to another word's vector")
+    return known
+
+
+def _notice_of(words: list[str], verb: str, how: str) -> None:
+    if words:
+        notice(f"{verb} {counted(len(words), 'listed word')} {how}, such as {quote(words[0])}.")
 
 
 def refuse_table(words: object, *, option: str) -> None:
     """Going through a DataFrame or the like would give its columns' names, and not its words."""
     if getattr(words, "columns", None) is not None:
         raise OptionError("is a table: give one of its columns, as in table['word'].", option=option)
-
-
-def _remedy(vocabulary: Vocabulary, text: str) -> str:
-    parts = re.split(r"(?<=\w) ?[+*-] ?(?=\w)", text)
-    if len(parts) > 1 and all(part in vocabulary for part in parts):
-        return "for arithmetic, put spaces around +, - and *."
-    suggestions = _suggest(vocabulary, text)
-    is_several = " " in text and all(part in vocabulary for part in text.split(" "))
-    if is_several and not any(_plain(key) == fold(text) for key in suggestions):
-        return "ask about one word, join words with + or -, or measure two with pair."
-    if suggestions:
-        return f"did you mean {listing([quote(word) for word in suggestions], 'or')}?"
-    return "check its spelling, or load more words or another model."
-
-
-def _plain(key: str) -> str:
-    return re.sub("_|::", " ", fold(re.sub(_DECORATION, "", key)))
-
-
-def _suggest(vocabulary: Vocabulary, text: str) -> list[str]:
-    from rapidfuzz import process
-    from rapidfuzz.distance import OSA, JaroWinkler
-
-    keys = [key for key, _ in vocabulary.items()]
-    wanted = fold(text)
-    stem = wanted.partition(" ")[0]
-    decorated = [key for key in keys if stem in key.lower() and _plain(key) == wanted]
-    bare = _without_accents(wanted)
-    accented = [
-        key
-        for key in keys
-        if len(key) == len(text) and (key if key.isascii() else _without_accents(key)).lower() == bare
-    ]
-    edits = 1 if len(text) < 5 else 2
-    close = process.extract(text, keys, scorer=OSA.distance, score_cutoff=edits, limit=None)
-    close.sort(key=lambda found: (found[1], -JaroWinkler.similarity(text, found[0])))
-    return list(dict.fromkeys([*decorated, *accented, *(key for key, _, _ in close)]))[:_MOST_SUGGESTIONS]
-
-
-def _without_accents(text: str) -> str:
-    return "".join(char for char in unicodedata.normalize("NFD", text) if not unicodedata.combining(char))

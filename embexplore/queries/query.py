@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral
 from typing import NamedTuple, TypeAlias
 
@@ -14,11 +15,20 @@ from embexplore._support.checks import whole_number
 from embexplore._support.text import counted, quote
 from embexplore.errors import QueryError
 from embexplore.queries.expression import parse_expression
-from embexplore.queries.lookup import find, match
+from embexplore.queries.lookup import (
+    match,
+    match_as_typed,
+    remarks_on_match,
+    subwords_remark,
+    unknown_word_error,
+)
+from embexplore.queries.remarks import Remark, give_notice
 from embexplore.reduction import no_map_message
 from embexplore.search.hits import NO_ROW
 from embexplore.spaces.base import BaseSpace
 from embexplore.vectors.metrics import Metric, directions_of, lengths_of
+from embexplore.vectors.rows import Rows
+from embexplore.vectors.vocabulary import Vocabulary
 
 # A word or an expression; a row number; or a vector in the original space's coordinates.
 QueryLike: TypeAlias = "str | int | Sequence[float] | Floats | Query"
@@ -27,10 +37,20 @@ _CANCELLED = 1e-12
 _SHORTEST_WITH_ANGLE = 1e-100  # Far below any float32, and far above where float64 squares underflow.
 
 
+@dataclass(frozen=True, eq=False)
+class Unpaired:
+    """A word that two models both have, but not as one of the rows that they share."""
+
+    vectors: Mapping[Rows, Float32]  # Its own vector in each of the two.
+    ids: tuple[int, ...]  # The shared rows that are this word's in one of them.
+
+
 class Term(NamedTuple):
     weight: float
     word: str
-    row: int | None  # None for a word that is built from subwords
+    row: int | None  # None for a word that is built from subwords, or is `unpaired`.
+    remarks: tuple[Remark, ...] = ()
+    unpaired: Unpaired | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,41 +70,64 @@ class Query:
     @property
     def own_ids(self) -> list[int]:
         """The rows that are left out of its answers."""
-        return [term.row for term in self.terms if term.row is not None]
+        ids = []
+        for term in self.terms:
+            if term.row is not None:
+                ids.append(term.row)
+            elif term.unpaired is not None:
+                ids += term.unpaired.ids
+        return ids
 
     @property
-    def from_subwords(self) -> list[str]:
-        return [term.word for term in self.terms if term.row is None]
+    def remarks(self) -> list[Remark]:
+        return [remark for term in self.terms for remark in term.remarks]
 
 
 def resolve(space: BaseSpace, query: QueryLike) -> Query:
     if isinstance(query, Query):
         return query
     if isinstance(query, str):
-        if not query.strip(" \t\r\n") and query not in space.vocabulary:
-            raise QueryError(
-                "The query is empty: give a word, or an expression such as 'king - man + woman'."
-            )
-        terms = _terms_of(space, query)
-        return Query(
-            query,
-            tuple(
-                Term(w, word, find(space.vocabulary, space.subwords, word, space.name)) for w, word in terms
-            ),
-        )
+        return text_query(query, [space.vocabulary], partial(_term_of, space))
     if isinstance(query, Integral):
         return row_queries(space, np.array([whole_number("row", query, 0, len(space) - 1)]))[0]
     return _vector_query(space, query)
 
 
-def _terms_of(space: BaseSpace, text: str) -> list[tuple[float, str]]:
-    return [(1.0, text)] if text in space.vocabulary else parse_expression(text)
+def text_query(text: str, vocabularies: Sequence[Vocabulary], term_of: Callable[[float, str], Term]) -> Query:
+    """A word or an expression, whose words `term_of` looks up."""
+    query = Query(text, tuple(term_of(weight, word) for weight, word in _weighted_words(text, vocabularies)))
+    give_notice(query.remarks)
+    return query
+
+
+def _weighted_words(text: str, vocabularies: Sequence[Vocabulary]) -> list[tuple[float, str]]:
+    if any(text in vocabulary or match_as_typed(vocabulary, text) for vocabulary in vocabularies):
+        return [(1.0, text)]
+    if not text.strip(" \t\r\n"):
+        raise QueryError("The query is empty: give a word, or an expression such as 'king - man + woman'.")
+    return parse_expression(text)
+
+
+def _term_of(space: BaseSpace, weight: float, word: str) -> Term:
+    if found := match(space.vocabulary, word):
+        return Term(weight, word, found.row, tuple(remarks_on_match(space.vocabulary, word, found)))
+    if can_build(space, word):
+        return Term(weight, word, None, (subwords_remark(word),))
+    raise unknown_word_error(space.vocabulary, word, space.name)
+
+
+def can_build(space: BaseSpace, word: str) -> bool:
+    """Whether subwords give the word a vector. It is an error if they do, and no map carries it here."""
+    if space.subwords is not None:
+        return space.subwords(word) is not None
+    if space.parent is not None and can_build(space.parent, word):
+        raise no_map_error(space)
+    return False
 
 
 def unknown_words(space: BaseSpace, text: str) -> list[str]:
-    return [
-        word for _, word in _terms_of(space, text) if match(space.vocabulary, space.subwords, word) is None
-    ]
+    words = [word for _, word in _weighted_words(text, [space.vocabulary])]
+    return [word for word in words if not match(space.vocabulary, word) and not can_build(space, word)]
 
 
 def row_queries(space: BaseSpace, ids: Ids) -> list[Query]:
@@ -155,11 +198,15 @@ def excluded_ids(queries: Sequence[Query]) -> Ids:
 
 
 def term_vectors(space: BaseSpace, terms: Sequence[Term]) -> Float64:
-    places: dict[int, int] = {}  # Analogies repeat their words, and a reduced row takes work to make.
+    # Analogies repeat their words, and a reduced row takes work to make, so each row is read once.
+    # A term with no row holds row 0 until its own vector is put in.
+    places: dict[int, int] = {}
     picks = [places.setdefault(term.row or 0, len(places)) for term in terms]
     vectors = space.rows[np.array(list(places))].astype(np.float64)[picks]
     for index, term in enumerate(terms):
-        if term.row is None and space.subwords is not None:
+        if term.unpaired is not None:
+            vectors[index] = term.unpaired.vectors[space.rows]
+        elif term.row is None and space.subwords is not None:
             vectors[index] = space.subwords(term.word)
     return vectors
 

@@ -1,5 +1,6 @@
 """The words of a space, held as plain arrays so that a cached vocabulary opens without parsing."""
 
+import re
 import unicodedata
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,8 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from embexplore._support.arrays import Ids
+from embexplore.vectors.tokens import WORDPIECE, TokenScheme, recognise_scheme
 
 _UTF8 = ("utf-8", "surrogatepass")
+_ACCENT = "[\u0300-\u036f]"
+# A token table is recognised from some runs of keys, which touch few pages of a mapped file.
+_SAMPLE_RUNS, _RUN_LENGTH = 16, 16
 
 
 def fold(text: str) -> str:
@@ -20,13 +25,20 @@ def fold(text: str) -> str:
     return text.lower() if text.isascii() else unicodedata.normalize("NFC", text.casefold())
 
 
+def without_accents(text: str) -> str:
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", re.sub(_ACCENT, "", unicodedata.normalize("NFD", text)))
+
+
 class Vocabulary(Sequence[str]):
     """One word for each row, in row order. Aliases are further keys that find those rows."""
 
     ARRAY_NAMES = ("text", "offsets", "alias_rows", "hashes", "hash_order")
 
-    def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+    def __init__(self, arrays: Mapping[str, NDArray[Any]], sources: tuple["Vocabulary", ...] = ()) -> None:
         self.arrays = arrays
+        self.sources = sources  # If these are the words that two models share, the models' own vocabularies.
         self._text = arrays["text"].data  # Every key's UTF-8: the words, then the aliases.
         self._offsets = arrays["offsets"]
         self._alias_rows = arrays["alias_rows"]
@@ -51,8 +63,8 @@ class Vocabulary(Sequence[str]):
             }
         )
 
-    def __reduce__(self) -> tuple[type["Vocabulary"], tuple[Mapping[str, NDArray[Any]]]]:
-        return type(self), (self.arrays,)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.arrays, self.sources)
 
     def __len__(self) -> int:
         return self._size
@@ -78,7 +90,8 @@ class Vocabulary(Sequence[str]):
         return self is other or (len(self) == len(other) and list(self) == list(other))
 
     def __repr__(self) -> str:
-        return f"<{self._size:,} words: {', '.join(map(repr, self[:5]))}{', …' * (self._size > 5)}>"
+        more = ", …" if self._size > 5 else ""
+        return f"<{self._size:,} words: {', '.join(map(repr, self[:5]))}{more}>"
 
     @property
     def alias_count(self) -> int:
@@ -113,6 +126,8 @@ class Vocabulary(Sequence[str]):
 
     def shared_keys(self, other: "Vocabulary") -> tuple[Ids, Ids]:
         """The numbers, here and in `other`, of the keys that both have, in this one's order."""
+        if not len(other):
+            return np.empty(0, np.int64), np.empty(0, np.int64)
         places = np.minimum(
             other.arrays["hashes"].searchsorted(self.arrays["hashes"]), len(other.arrays["hashes"]) - 1
         )
@@ -124,7 +139,8 @@ class Vocabulary(Sequence[str]):
                 part.tolist(), self.take(part), other.take(found[part]), strict=True
             ):
                 if key != guess:  # Two keys with one hash.
-                    found[index] = -1 if (there := other._index_of(key)) is None else there
+                    there = other._index_of(key)
+                    found[index] = -1 if there is None else there
         return np.flatnonzero(found >= 0), found[found >= 0]
 
     def _index_of(self, key: str) -> int | None:
@@ -137,20 +153,70 @@ class Vocabulary(Sequence[str]):
             position += 1
         return None
 
-    def key_like(self, text: str) -> str | None:
-        """The key that differs from `text` only in normal form, or else the first that differs in case."""
+    @cached_property
+    def token_scheme(self) -> TokenScheme | None:
+        """How the keys mark whole words, if they are a tokenizer's tokens."""
+        if self.sources:  # Where two schemes differ, what is shared is plain words.
+            schemes = {source.token_scheme for source in self.sources}
+            return schemes.pop() if len(schemes) == 1 else None
+        if self._size <= _SAMPLE_RUNS * _RUN_LENGTH:
+            return recognise_scheme(list(self), self)
+        starts = np.arange(_SAMPLE_RUNS) * (self._size - _RUN_LENGTH) // (_SAMPLE_RUNS - 1)
+        return recognise_scheme(self.take((starts[:, None] + np.arange(_RUN_LENGTH)).ravel()), self)
+
+    def key_for(self, word: str) -> str | None:
+        """The key of exactly this word: the word itself or, in a token table, its whole-word token."""
+        keys = [word] if self.token_scheme is None else self.token_scheme.tokens_for(word)
+        return next((key for key in keys if key in self), None)
+
+    def word_of(self, key: str) -> str | None:
+        """The reverse of `key_for`. None for a token that is only a piece of a word."""
+        return key if self.token_scheme is None else self.token_scheme.word_of(key)
+
+    def whole_words(self) -> Iterator[tuple[str, str]]:
+        """Each word that a key stands for, with that key, in the order of `items`."""
+        keys = self._keys(0, self._size + self.alias_count)
+        if (scheme := self.token_scheme) is None:
+            return ((key, key) for key in keys)
+        return ((word, key) for key in keys if (word := scheme.word_of(key)) is not None)
+
+    def key_like(self, word: str) -> str | None:
+        """The key of a word that differs only in normal form, or else of the first that differs in case."""
         for form in ("NFC", "NFD"):
-            if (key := unicodedata.normalize(form, text)) in self:
+            if (key := self.key_for(unicodedata.normalize(form, word))) is not None:
                 return key
-        index = self._index_by_folded_key.get(fold(text))
-        return None if index is None else self._key(index)
+        key = self._key_by_folded_word.get(fold(word))
+        # An uncased WordPiece tokenizer strips accents. It is known by having no token for 'é'.
+        if key is None and self.token_scheme == WORDPIECE and "é" not in self:
+            return self._key_by_folded_word.get(without_accents(fold(word)))
+        return key
+
+    def own_words_like(self, word: str) -> list[str]:
+        """Words with a row of their own that differ from `word` only in accents or case, in row order."""
+        bare = without_accents(fold(word))
+        rows = set(self._accented_rows.get(bare, ()))
+        for spelling in (bare, bare.capitalize(), bare.upper()):
+            if (index := self._index_of(spelling)) is not None and index < self._size:
+                rows.add(index)
+        return [self._key(row) for row in sorted(rows)]
 
     @cached_property
-    def _index_by_folded_key(self) -> dict[str, int]:
-        indexes: dict[str, int] = {}
-        for index, key in enumerate(self._keys(0, self._size + self.alias_count)):
-            indexes.setdefault(fold(key), index)
-        return indexes
+    def _key_by_folded_word(self) -> dict[str, str]:
+        keys: dict[str, str] = {}
+        for word, key in self.whole_words():
+            folded = fold(word)
+            keys.setdefault(folded, folded if folded == key else key)  # One string where one will do.
+        return keys
+
+    @cached_property
+    def _accented_rows(self) -> dict[str, list[int]]:
+        """The rows whose words go beyond ASCII, under those words without accents or case."""
+        (beyond_ascii,) = np.nonzero(self.arrays["text"][: self._offsets[self._size]] > 127)
+        ids = np.unique(self._offsets.searchsorted(beyond_ascii, side="right") - 1)
+        rows: dict[str, list[int]] = {}
+        for row, word in zip(ids.tolist(), self.take(ids), strict=True):
+            rows.setdefault(without_accents(fold(word)), []).append(row)
+        return rows
 
     def _key(self, index: int) -> str:
         return str(self._text[self._offsets[index] : self._offsets[index + 1]], *_UTF8)

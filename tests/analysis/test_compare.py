@@ -111,10 +111,6 @@ def test_alignment_uses_every_key_and_each_row_once():
     pairing = pair_up(first, second)
     assert list(pairing.before.vocabulary) == list(pairing.after.vocabulary) == ["cat", "kitten", "dog"]
     np.testing.assert_array_equal(pairing.after.rows.matrix(), second.vectors[[1, 2, 0]])
-    # In the second model "fish" is the row of "kitten", which is paired already.
-    for one, other in [(first, second), (second, first)]:
-        with pytest.raises(ee.UnknownWordError, match="'fish' shares its vector"):
-            ee.pair(one, "fish", "dog", reduced=other)
     with pytest.raises(ee.OptionError, match="share no words"):
         pair_up(first, model(["x"], {}))
 

@@ -8,40 +8,59 @@ import numpy as np
 
 from embexplore._support.text import counted, quote
 from embexplore.feedback import notice
-from embexplore.queries.lookup import match
+from embexplore.queries.lookup import is_borrowed, match
 from embexplore.queries.pairing import Pairing
-from embexplore.queries.query import Term, term_vectors
+from embexplore.queries.query import Term, Unpaired, term_vectors
 from embexplore.spaces.base import BaseSpace
 from embexplore.vectors.vocabulary import fold
 
 
 class Found(NamedTuple):
     word: str
-    row: int | None  # The one that a query would use. None for a word that is built from subwords.
+    row: (
+        int | None
+    )  # The one that a query would use. None for a word that is built from subwords, or unpaired.
     rows: tuple[int, ...]  # That row and those of the word in other letter cases, in rising order.
     by: str  # "row", "alias" or "subwords". An alias that differs only in case counts as the row's own word.
+    unpaired: Unpaired | None = None
 
     def term(self, weight: float = 1.0) -> Term:
-        return Term(weight, self.word, self.row)
+        return Term(weight, self.word, self.row, (), self.unpaired)
 
 
 def find_words(pairing: Pairing, words: Iterable[str]) -> dict[str, Found]:
     """Those of `words` that have a vector with a direction in both spaces."""
-    spaces, vocabulary = (pairing.before, pairing.after), pairing.before.vocabulary
-    folded = {word: fold(word) for word in dict.fromkeys(words)}
-    spellings: dict[str, set[int]] = {key: set() for key in folded.values()}
-    for row, key in enumerate(map(fold, vocabulary)):
-        if key in spellings:
-            spellings[key].add(row)
+    vocabulary = pairing.before.vocabulary
+    asked = dict.fromkeys(words)
+    rows_in_any_case: dict[str, set[int]] = {fold(word): set() for word in asked}
+    for row, word in enumerate(map(vocabulary.word_of, vocabulary)):
+        if word is not None and (folded := fold(word)) in rows_in_any_case:
+            rows_in_any_case[folded].add(row)
 
-    found = {}
-    for word, key in folded.items():
-        if (hit := match(vocabulary, None, word)) and hit.row is not None:
-            rows = tuple(sorted(spellings[key] | {hit.row}))
-            found[word] = Found(word, hit.row, rows, "row" if hit.row in spellings[key] else "alias")
-        elif all(space.subwords and space.subwords(word) is not None for space in spaces):
-            found[word] = Found(word, None, (), "subwords")
-    return _with_directions(spaces, found) if found else {}
+    found = {word: one for word in asked if (one := _find(pairing, word, rows_in_any_case[fold(word)]))}
+    return _with_directions((pairing.before, pairing.after), found) if found else {}
+
+
+def _find(pairing: Pairing, word: str, rows: set[int]) -> Found | None:
+    """`rows` are those that spell the word in any letter case."""
+    vocabulary = pairing.before.vocabulary
+    hit = match(vocabulary, word)
+    if hit is not None and hit.by != "piece":
+        by = "alias" if is_borrowed(vocabulary, hit) and hit.row not in rows else "row"
+        return Found(word, hit.row, tuple(sorted(rows | {hit.row})), by)
+
+    if pairing.given_ids is not None:  # Both models may have the word, though not as one shared row.
+        matches = pairing.matches(word)
+        if all(
+            one is not None and one.by != "piece" and not is_borrowed(space.vocabulary, one)
+            for space, one in zip(pairing.given, matches, strict=True)
+        ):
+            term = pairing.term_at(1.0, word, matches)
+            return Found(word, term.row, tuple(sorted(rows)), "row", term.unpaired)
+
+    if all(space.subwords and space.subwords(word) is not None for space in (pairing.before, pairing.after)):
+        return Found(word, None, (), "subwords")
+    return None
 
 
 def _with_directions(spaces: Sequence[BaseSpace], found: dict[str, Found]) -> dict[str, Found]:
