@@ -62,7 +62,8 @@ def test_the_second_open_imports_nothing_heavy(put):
     )
     imported = set(subprocess.check_output([sys.executable, "-c", script, path], text=True).split())
     heavy = {"filelock", "zipfile", "tarfile", "tempfile", "shutil", "hashlib", "logging", "pyarrow"}
-    assert not imported & {*heavy, "embexplore.loading.formats", "embexplore.loading.sources.source"}
+    ours = {f"embexplore.loading.{name}" for name in ("formats", "sources.source", "cache.listing")}
+    assert not imported & (heavy | ours)
 
 
 def test_a_changed_file_is_read_again_even_with_its_old_size_and_date(put):

@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from embexplore._support.paths import cache_folder
 from embexplore._support.text import visible
 from embexplore.errors import FileError
 from embexplore.loading.cache import layout
 from embexplore.loading.cache.record import DAMAGE, read_record
+from embexplore.loading.cache.staging import sweep
+from embexplore.loading.sources import catalog
 
 _CONVERTED, _DOWNLOAD, _PARTIAL_DOWNLOAD = "converted", "download", "partial download"
 
@@ -29,8 +33,6 @@ class Entry:
 
 def list_entries() -> list[Entry]:
     """The converted models and the downloads, most recently used first."""
-    from embexplore.loading.sources import catalog
-
     entries = []
     for folder in layout.entry_folders():
         with suppress(*DAMAGE):
@@ -49,8 +51,6 @@ def list_entries() -> list[Entry]:
 
 def clear(*, downloads: bool = False) -> list[Entry]:
     """Remove the converted models, the downloads if asked, and nothing else. Gives what was removed."""
-    from embexplore.loading.cache.staging import sweep
-
     chosen = [entry for entry in list_entries() if downloads or entry.kind == _CONVERTED]
     removed = [entry for entry in chosen if _remove_unless_arriving(entry)]
     for damaged in layout.entry_folders():
@@ -67,8 +67,6 @@ def _entry(path: Path, kind: str, source: str, words: int, dims: int) -> Entry:
 
 def _remove_unless_arriving(entry: Entry) -> bool:
     """A download that another process is still making is left to it."""
-    from filelock import FileLock, Timeout
-
     if entry.kind != _PARTIAL_DOWNLOAD:
         _remove(entry.path)
         return True

@@ -116,9 +116,9 @@ class Reading(ExitStack):
             self, file, name, size=size, folder=folder, member=member, path=path.absolute(), on_disk=True
         )
 
-    def pass_over(self, path: Path) -> None:
-        """This opening of the file was only a look, which does not make it an input."""
-        if path in self._opened:
+    def released(self, path: Path) -> None:
+        """A file that is let go during the search for the vectors was only looked at, and is no input."""
+        if self._vectors is None and path in self._opened:
             self._opened.remove(path)
 
     def found_vectors(self, source: "Source") -> None:
@@ -211,11 +211,11 @@ class Source(Stream):
             pass
 
     def release(self) -> None:
-        """Close a file that was only looked at, and is no part of the model."""
+        """Close the file now, and not only when the reading ends."""
         self._file.close()
         self._ahead = b""
         if self.path is not None:
-            self.reading.pass_over(self.path)
+            self.reading.released(self.path)
 
 
 class _Unpacked(Source):
