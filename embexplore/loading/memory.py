@@ -1,7 +1,6 @@
 """Models from objects that are already in memory: plain arrays, and gensim's."""
 
-import mmap
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from numbers import Integral
 from typing import Any
 
@@ -14,6 +13,7 @@ from embexplore.loading.contents import Collector, Contents, check_matrix, in_bl
 from embexplore.loading.sources.request import Request
 from embexplore.loading.sources.source import Reading
 from embexplore.loading.subwords import Ngrams
+from embexplore.loading.tables.wordlists import in_row_order
 from embexplore.vectors.model import Model
 
 
@@ -29,7 +29,8 @@ def model_from_gensim(source: Any, *, labels: object, limit: int | None) -> Mode
         raise OptionError("A KeyedVectors has its own words, so leave out labels.")
     ngrams = None
     if getattr(vectors, "bucket", 0) and getattr(vectors, "vectors_ngrams", None) is not None:
-        ngrams = Ngrams(vectors.vectors_ngrams, vectors.min_n, vectors.max_n)
+        # A copy, like the rows: more training, or a new save under a mapped load, would change it.
+        ngrams = Ngrams(np.array(vectors.vectors_ngrams), vectors.min_n, vectors.max_n)
     # Unused places, set aside in advance or left by a repeated word, have None for a key.
     keys, matrix = list(vectors.index_to_key), vectors.vectors
     if None in keys:
@@ -56,12 +57,10 @@ def model_from_rows(
 
     reading = Reading(Request("", name, limit=limit))
     collector = Collector(Contents(kind, paired(keys, in_blocks(array))), reading, _matrix_error)
-    shared = _cannot_change(array) and len(set(keys)) == len(keys)
-    rows = array[:limit] if shared else np.empty(array[:limit].shape, np.float32)
+    rows = np.empty(array[:limit].shape, np.float32)
     filled = 0
     for block in collector.rows():
-        if not shared:
-            rows[filled : filled + len(block)] = block
+        rows[filled : filled + len(block)] = block
         filled += len(block)
     rows.flags.writeable = False
     vocabulary = collector.vocabulary()
@@ -77,11 +76,30 @@ def _as_words(words: Any) -> list[str]:
     """Whole numbers are taken as words too: graph and document vectors have them for keys."""
     if isinstance(words, str | bytes | set | frozenset) or not isinstance(words, Iterable):
         raise OptionError(f"The words must be a list of strings in row order, not a {type(words).__name__}.")
-    keys = list(words)
+    keys = _in_row_order(words) if hasattr(words, "items") else list(words)
     for row, key in enumerate(keys):
         if not isinstance(key, str | Integral):
             raise OptionError(f"The word of row {row:,} is {visible(repr(key)[:60])}. Words must be strings.")
     return [str(key) for key in keys]
+
+
+def _in_row_order(words: Any) -> list[Any]:
+    """The words of ``{word: row}`` or ``{row: word}``, as a mapping or a pandas Series."""
+    keys, values = [key for key, _ in words.items()], [value for _, value in words.items()]
+    are_rows = [all(isinstance(one, Integral) for one in side) for side in (keys, values)]
+    if isinstance(words, Mapping):
+        if are_rows[0] and all(isinstance(value, str) for value in values):
+            keys, values = values, keys
+        elif not are_rows[1]:
+            return keys
+    elif are_rows[0] or not are_rows[1]:  # A column of words goes by position, as its frame's matrix does.
+        return values
+    if (ordered := in_row_order(keys, values)) is None:
+        raise OptionError(
+            f"The words' row numbers do not name each of the rows 0 to {len(keys) - 1:,} once. "
+            "If they are not row numbers, give a list of the words in row order."
+        )
+    return ordered
 
 
 def _as_matrix(matrix: Any) -> NDArray[Any]:
@@ -95,12 +113,3 @@ def _as_matrix(matrix: Any) -> NDArray[Any]:
         raise _matrix_error(f"must be rows of numbers, all of one length ({reason}).") from error
     check_matrix(array.shape, array.dtype, _matrix_error)
     return array
-
-
-def _cannot_change(array: NDArray[Any]) -> bool:
-    """Whether the array is fit to use as it is, and lies in read-only memory, such as a mapped file."""
-    owner: Any = array
-    while isinstance(owner, np.ndarray):
-        owner = owner.base
-    fit = array.dtype == np.float32 and array.flags.c_contiguous and array.flags.aligned
-    return fit and isinstance(owner, mmap.mmap | bytes) and memoryview(owner).readonly

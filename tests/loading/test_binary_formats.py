@@ -108,11 +108,9 @@ def test_a_vocabulary_indexed_in_parts_finds_every_key(put, monkeypatch):
 @pytest.mark.parametrize(
     ("content", "mention"),
     [
-        (npy(MATRIX), "--labels"),
         (npy(MATRIX[0]), "(3,)"),
         (npy(MATRIX.astype(complex)), "complex"),
         (npy(np.array({"fox": 1})), "pickled"),
-        (npz(vectors=MATRIX), "--labels"),
         (npz(words=WORDS[:4], vectors=MATRIX), "4 words and 5 vectors"),
         (npz(words=WORDS, left=MATRIX, right=MATRIX), "left and right"),
         (npz(words=WORDS, vectors=INTEGERS, scales=SCALES[:2]), "scales"),
@@ -208,7 +206,7 @@ def test_parquet(put, table):
         ({"word": ["a", "b"], "vector": [[1.0, 2.0], None]}, "'b'"),
         ({"word": ["a", "b"], "x": [1.0, None]}, "'b'"),
         ({"word": ["a", None], "x": [1.0, 2.0]}, "row 2"),
-        ({"left": ["a"], "right": ["b"], "x": [1.0]}, "left and right"),
+        ({"left": ["a"], "right": ["b"], "x": [1.0]}, "'left' and 'right'"),
         ({"word": ["a"]}, "no column of vectors"),
     ],
 )

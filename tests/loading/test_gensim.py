@@ -163,3 +163,19 @@ def test_keyed_vectors_in_memory():
     vectors.vectors[:] = 0
     assert_model(model, "123a", MATRIX[:4])
     assert "KeyedVectors" in refusal({"fox": [1, 2]})
+
+
+def test_a_file_saved_from_a_mapped_load(tmp_path):
+    keyed_vectors(WORDS).save(str(tmp_path / "first.kv"), separately=["vectors"])
+    mapped = type(keyed_vectors(WORDS)).load(str(tmp_path / "first.kv"), mmap="r")
+    mapped.save(str(tmp_path / "second.kv"))
+    assert b"memmap" in (tmp_path / "second.kv").read_bytes()
+    assert_model(load_model(tmp_path / "second.kv"))
+
+
+def test_an_object_may_change_under_an_open_model():
+    vectors = pytest.importorskip("gensim.models").FastText([WORDS], vector_size=2, min_count=1, bucket=5).wv
+    model, rows, unknown = load_model(vectors), vectors.vectors.copy(), vectors["foxes"].copy()
+    vectors.vectors[:], vectors.vectors_ngrams[:] = 0, 0
+    np.testing.assert_array_equal(model.matrix, rows)
+    np.testing.assert_allclose(model.subwords("foxes"), unknown, rtol=1e-5)

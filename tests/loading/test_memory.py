@@ -26,13 +26,29 @@ def test_the_callers_array_is_neither_changed_nor_shared():
         assert_model(model)
 
 
-def test_a_read_only_mapping_is_not_copied(tmp_path):
+def test_a_mapped_file_is_copied(tmp_path):
     np.save(tmp_path / "m.npy", MATRIX)
-    mapped = np.load(tmp_path / "m.npy", mmap_mode="r")
-    model = model_from_arrays(WORDS, mapped)
+    model = model_from_arrays(WORDS, np.load(tmp_path / "m.npy", mmap_mode="r"))
+    np.load(tmp_path / "m.npy", mmap_mode="r+")[:] = 0
     assert_model(model)
-    assert np.shares_memory(model.matrix, mapped)
-    assert_model(model_from_arrays(list("abacd"), mapped), "abcd", MATRIX[[0, 1, 3, 4]])
+
+
+ROWS = {WORDS[row]: row for row in (3, 0, 4, 2, 1)}
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ROWS,
+        pd.Series(ROWS),
+        {row: word for word, row in ROWS.items()},
+        {word: np.int64(row + 1) for word, row in ROWS.items()},
+        dict(zip(WORDS, MATRIX, strict=True)),
+        pd.Series(WORDS, [3, 0, 4, 2, 1]),
+    ],
+)
+def test_row_numbers_are_obeyed_and_a_column_goes_by_position(words):
+    assert_model(model_from_arrays(words, MATRIX))
 
 
 def test_a_repeated_word_gets_a_notice(notices):
@@ -54,6 +70,7 @@ def test_a_repeated_word_gets_a_notice(notices):
         (WORDS, MATRIX.T, "Transpose"),
         (WORDS[:4], MATRIX, "4 words"),
         ([], np.zeros((0, 3)), "empty"),
+        ({"a": 90, "b": 7}, [[1], [2]], "row numbers"),
         ("ab", [[1], [2]], "not a str"),
         ({"a", "b"}, [[1], [2]], "not a set"),
         (["a", float("nan")], [[1], [2]], "row 1"),

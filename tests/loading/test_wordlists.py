@@ -49,10 +49,11 @@ def test_a_typed_list_keeps_its_repeats_and_odd_words(put):
 
 def test_columns_without_a_known_heading(put, labels, notices):
     content = "fox,12\nowl,7\nemu,3\n"
-    with pytest.raises(FileError, match="several columns"):
-        read_word_list(put(content))
-    assert labels(content, 3) == content.split()
-    assert "heading 'word'" in notices[0]
+    assert read_word_list(put(content)) == labels(content, 3) == ["fox", "owl", "emu"]
+    assert all("Left out column 2" in notice for notice in notices)
+    with pytest.raises(FileError, match=r"several columns.*--list-column"):
+        read_word_list(put("fox,noun\nrun,verb\nred,adjective\n"))
+    assert read_word_list(put("fox,noun\nrun,verb\n"), word_column="2") == ["noun", "verb"]
     assert read_word_list(put("1,000\n2,000\nParis, France\n")) == ["1,000", "2,000", "Paris, France"]
 
 

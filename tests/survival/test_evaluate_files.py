@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import embexplore as ee
-from embexplore.survival.evaluate import sheet
+from embexplore.loading.tables import judgements
 from embexplore.survival.evaluate.benchmarks import read_benchmarks
 
 PAIRS = [("cat", "dog"), ("sun", "moon"), ("car", "road")]
@@ -110,9 +110,9 @@ def test_a_title_is_told(read, caplog):
         pairs_as("{},{},1{n},{}\n", "word1,word2,mean age,score\n"),
     ],
 )
-def test_one_plausible_rating_under_any_header_is_read_in_silence(read, caplog, text):
+def test_one_plausible_rating_under_any_header_is_read(read, text):
     benchmark = read("pairs", text)
-    assert (benchmark.items, benchmark.ratings, caplog.text) == (PAIRS, [7.35, 5, -0.5], "")
+    assert (benchmark.items, benchmark.ratings) == (PAIRS, [7.35, 5, -0.5])
 
 
 @pytest.mark.parametrize("items", [pd.DataFrame({"palavra1": ["cat"]}), [("cat", "dog", 1)], {"cat": 1}, 3])
@@ -124,27 +124,31 @@ def test_items_in_memory_are_told_to_be_a_file(items):
 @pytest.mark.parametrize(
     ("kind", "text", "message"),
     [
-        ("pairs", "", "is empty"),
-        ("pairs", "p1;p2;anotadores;média\na;b;3;7,5\nc;d;5;6\n", "'anotadores' and 'média'. Rename"),
+        ("pairs", "", "no line with two words"),
+        (
+            "pairs",
+            "p1;p2;anotadores;média\na;b;3;7,5\nc;d;5;6\n",
+            "'anotadores' and 'média'. Choose with --rating-column",
+        ),
         ("pairs", "média;p1;p2;anotadores\n7,5;a;b;3\n6;c;d;5\n", "'média' and 'anotadores'"),
         ("pairs", "p1;p2;nota 1;nota 2\na;b;3;7\nc;d;5;6\n", "'nota 1' and 'nota 2'"),
         ("pairs", "w1,w2,similarity,relatedness\na,b,3,7\n", "'similarity' and 'relatedness'"),
-        ("pairs", "cat\tdog\t7.5\t9\nsun\tmoon\t2.5\t1\n", "column 3 and column 4. Add a header"),
-        ("pairs", "cat,dog\nsun,moon\n", "^No line of .* the first is 'cat,dog'. Add the column"),
-        ("pairs", "word1,word2,score\n", "has only the line 'word1,word2,score'. Add lines"),
-        ("analogies", "a,b,c,d\n", "has only the line 'a,b,c,d'. Add lines"),
-        ("analogies", "man king woman\nbig bigger old\n", "^No line of"),
+        ("pairs", "cat\tdog\t7.5\t9\nsun\tmoon\t2.5\t1\n", r"column 3 \('7.5'\) and column 4"),
+        ("pairs", "cat,dog\nsun,moon\n", "no line with two words"),
+        ("pairs", "word1,word2,score\n", "no line with two words"),
+        ("analogies", "a,b,c,d\n", "no line with four words"),
+        ("analogies", "man king woman\nbig bigger old\n", "no line with four words"),
         ("pairs", "cat dog\n", "two words and a rating"),
         ("pairs", "cat\tdog\t1\nsun\tmoon\tn/a\n", "n/a' at line 2"),
         ("pairs", "cat\tdog\tn/a\nsun\tmoon\t1\n", "n/a' at line 1"),
         ("pairs", "cat dog 1\nsun moon nan\n", "at line 2"),
         ("pairs", "cat dog 1\nsun moon 2\nroute 66 1990 3\n", "at line 3"),
-        ("pairs", "cat,dog,7\nsun,moon,5,25\n", "line 2. Is that a decimal comma"),
+        ("pairs", "cat,dog,7\nsun,moon,5,25\n", "line 2.* decimal comma"),
         ("pairs", "word1,word2,score\ncat,dog,7,35\n", "decimal comma"),
         ("pairs", "0,cat,dog\n1,sun,moon\n2,car,road\n", "two words and a rating"),
         ("pairs", "cat 0.1 0.2 0.3\ndog 0.4 0.5 0.6\n", "two words and a rating"),
         ("pairs", "café\tchá\t3\n".encode("cp1252"), "not UTF-8"),
-        ("analogies", "man king woman queen\nbig bigger old\n", "at line 2. Each line needs four words"),
+        ("analogies", "man king woman queen\nbig bigger old\n", "at line 2. Give it 4 cells"),
         ("analogies", ": all\nman king woman\nbig bigger old older\n", "at line 2"),
         ("analogies", "man king woman queen\nusa new york uk london\n", "at line 2"),
         ("analogies", "royal man king woman queen\n", "Name their columns"),
@@ -157,8 +161,8 @@ def test_unclear_files_are_refused_with_the_cause(read, kind, text, message):
 
 
 def test_missing_and_oversized_files_are_refused(read, tmp_path, monkeypatch):
-    with pytest.raises(ee.FileError, match=r"Cannot read .*absent"):
+    with pytest.raises(ee.FileError, match=r"Cannot open .*absent"):
         read_benchmarks(pairs=[tmp_path / "absent"])
-    monkeypatch.setattr(sheet, "LARGEST_FILE", 5)
+    monkeypatch.setattr(judgements, "LARGEST_FILE", 5)
     with pytest.raises(ee.FileError, match="the limit"):
         read("pairs", "cat dog 1\n")

@@ -14,13 +14,16 @@ from embexplore.loading.formats import (
     gensim_pickle,
     npy,
     npz,
-    parquet,
+    projector,
     safetensors,
     spacy,
+    tabular,
     text,
     word2vec_binary,
 )
 from embexplore.loading.sources.source import Source
+from embexplore.loading.tables.parquet import shards_of
+from embexplore.loading.tables.plain_data import is_json
 
 
 class Reader(Protocol):
@@ -32,10 +35,11 @@ _READERS: tuple[Reader, ...] = (
     spacy,
     npy,
     npz,
-    parquet,
     safetensors,
     fasttext,
     gensim_pickle,
+    projector,
+    tabular,
     word2vec_binary,
     text,
 )
@@ -53,7 +57,6 @@ _NOT_VECTORS = {
     rb"\x89HDF": "is an HDF5 file, which is not read. Save the matrix as .npy and use --labels.",
     rb"SQLite format 3": "is an SQLite database, which is not read. Use the text or binary vectors.",
     rb"\xd0\xcf\x11\xe0": "is an Excel workbook or another Office file. Save it as CSV.",
-    rb'\s*(\{\s*"[^"\n]*"\s*:|\[\s*[\[{])': "is JSON, which is not read. Save the vectors as CSV or .npz.",
 }
 
 
@@ -62,16 +65,27 @@ def reader_for(source: Source) -> Reader | None:
 
 
 def read(source: Source) -> Contents:
-    if reader := reader_for(source):
-        return reader.read(source)
+    reader = reader_for(source) or _last_resort(source)
+    request = source.reading.request
+    if reader not in (tabular, text):
+        if request.vector_column is not None:
+            raise source.error("is not a table, so leave out --vector-column.")
+        if request.word_column is not None and request.labels is None and reader is not projector:
+            raise source.error("is not a table, so leave out --word-column.")
+    return reader.read(source)
+
+
+def _last_resort(source: Source) -> Reader:
+    """The readers of tables can say best what is wrong, and they take vectors of one dimension."""
     for pattern, problem in _NOT_VECTORS.items():
         if re.match(pattern, source.peek(4096)):
             raise source.error(problem)
-    return text.read(source)  # It can say best what is wrong, and it takes vectors of one dimension.
+    return tabular if is_json(source) else text
 
 
 def without_companions(names: list[str]) -> list[str]:
     """Leave out the files that look like vectors but are only a part of another."""
+    word_files = {file for name in names if name.endswith(".npy") for file in npy.word_files(name)}
 
     def is_companion(name: str) -> bool:
         folder, file = posixpath.split(name)
@@ -79,6 +93,10 @@ def without_companions(names: list[str]) -> list[str]:
             return posixpath.join(folder, safetensors.INDEX) in names
         if file.endswith((".npy", ".npz")):
             return any(name.startswith(f"{other}.") for other in names)
+        if file.endswith(".parquet"):
+            return shards_of(name, names)[0] != name
+        if name in word_files:
+            return True
         return file == "data.pkl" or ("metadata" in file and file.endswith(".tsv"))
 
     return [name for name in names if not is_companion(name)]

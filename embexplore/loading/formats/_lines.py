@@ -2,14 +2,18 @@
 
 import codecs
 import csv
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from statistics import mode
 from typing import NamedTuple
 
 from embexplore._support.text import byte_size
 from embexplore.loading import limits
-from embexplore.loading.formats._layout import BLANKS, Layout, quoted_cells
 from embexplore.loading.sources.source import CHUNK, Source
+from embexplore.loading.tables.columns import BLANKS, Column, without_list_marks
+from embexplore.loading.tables.delimited import TextGrid
+from embexplore.loading.tables.separators import BEFORE_LIST, SPACES, TAB
 
 
 class Chunks:
@@ -47,53 +51,82 @@ class Piece(NamedTuple):
     problem: str | None = None  # with the line that follows the chunk
 
 
-def pieces(chunks: Iterable[bytes], layout: Layout) -> Iterator[Piece]:
-    """A delimited file has its words taken out, and its numbers left on their lines with spaces between."""
-    if layout.delimiter is None:
-        yield from map(Piece, chunks)
-        return
-    lines = chain.from_iterable(chunk.decode("latin-1").split("\n")[1:-1] for chunk in chunks)
-    words: list[bytes] = []
-    rows: list[str] = []
-    size, problem = 0, None
-    for line in lines:
-        try:
-            word, row, taken = _split(line, lines, layout.delimiter, layout)
-        except csv.Error:
-            problem = "a quotation mark is not closed, or not doubled"
-            break
-        if row.strip(BLANKS):
-            words.append(word.encode("latin-1"))
-        elif line.strip(BLANKS + layout.delimiter + '"'):
-            problem = f"it has no numbers, where other lines have {layout.dims:,}"
-            break
-        rows += [row] + [""] * (taken - 1)
-        if (size := size + len(line) + 1) > CHUNK:
-            yield Piece(_as_chunk(rows), words)
-            words, rows, size = [], [], 0
-    if rows or problem:
-        yield Piece(_as_chunk(rows), words, problem)
+class Cutter:
+    """Takes the words out of a table's lines, and leaves its numbers on them with spaces between."""
 
-
-def _split(line: str, more: Iterator[str], delimiter: str, layout: Layout) -> tuple[str, str, int]:
-    """A record's word, its numbers, and how many lines it takes."""
-    skip = 0 if layout.word_column is None else layout.word_column + 1
-    quoted = layout.quoting and '"' in line
-    if quoted or layout.word_last:
-        if quoted:
-            cells, taken = quoted_cells(
-                line, more, delimiter, padded=layout.padded, lists=not layout.word_last
+    def __init__(self, grid: TextGrid, word: Column | None, vector: list[Column]) -> None:
+        self._grid, self._word, self._vector = grid, word, vector
+        first, separator = vector[0], grid.dialect.separator
+        self._is_list = len(vector) == 1 and first.kind != "number"
+        samples = [cell for column in vector for cell in column.cells]
+        if self._is_list:
+            self.decimal_comma = all(
+                re.fullmatch(r"([-+\de]+(,\d[-+\de]*)? +)+[^ ]+", cell) for cell in samples
             )
+            self.decimal_comma &= "." not in "".join(samples)
+            self.dims = mode(len(self._numbers([cell]).split()) for cell in samples)
         else:
-            cells, taken = line.removesuffix("\r").split(delimiter), 1
-        if layout.word_last:
-            cells.insert(skip - 1, cells.pop(min(skip - 1 + layout.dims, len(cells) - 1)))
-        row = " ".join(cells[skip:]).replace("\n", " ")
-    else:
-        cells, taken = line.split(delimiter, skip), 1
-        row = "".join(cells[skip:]).replace(delimiter, " ")
-    word = cells[skip - 1] if 0 < skip <= len(cells) else ""
-    return (word.strip(" ") or word) if layout.padded else word, row, taken
+            self.decimal_comma = "".join(samples).count(",") > "".join(samples).count(".")
+            self.dims = len(vector)
+
+        ends_line = vector == grid.columns[first.place :]
+        is_plain = not self._is_list or self._numbers(samples) == " ".join(samples)
+        self._splits_once = ends_line and is_plain and separator not in (SPACES, BEFORE_LIST)
+        # The number parser finds a word itself where only gaps stand between it and the numbers.
+        has_gaps = separator == SPACES or (separator == TAB and self._is_list and is_plain)
+        follows_word = first.place == (0 if word is None else 1)
+        self.needs_cutting = not (has_gaps and ends_line and follows_word) or grid.dialect.quoting
+
+    def pieces(self, chunks: Iterable[bytes]) -> Iterator[Piece]:
+        if not self.needs_cutting:
+            yield from map(Piece, chunks)
+            return
+        lines = chain.from_iterable(chunk.decode("latin-1").split("\n")[1:-1] for chunk in chunks)
+        words: list[bytes] = []
+        rows: list[str] = []
+        size, problem = 0, None
+        for line in lines:
+            try:
+                word, row, taken = self._cut(line, lines)
+            except csv.Error:
+                problem = "a quotation mark is not closed, or not doubled"
+                break
+            except IndexError:
+                problem = f"it does not have {len(self._grid.columns):,} cells like the others"
+                break
+            if row.strip(BLANKS):
+                words.append(word.encode("latin-1"))
+            elif word.strip(BLANKS):
+                problem = f"it has no numbers, where other lines have {self.dims:,}"
+                break
+            rows += [row] + [""] * (taken - 1)
+            if (size := size + len(row) + len(word) + 1) > CHUNK:
+                yield Piece(_as_chunk(rows), words)
+                words, rows, size = [], [], 0
+        if rows or problem:
+            yield Piece(_as_chunk(rows), words, problem)
+
+    def _cut(self, line: str, more: Iterator[str]) -> tuple[str, str, int]:
+        """A row's word, its numbers, and how many lines it takes."""
+        dialect, skip = self._grid.dialect, self._vector[0].place
+        if self._splits_once and not (dialect.quoting and '"' in line):
+            cells, taken = line.split(dialect.separator, skip), 1
+            row = "".join(cells[skip:]).replace(dialect.separator, " ")
+        else:
+            cells, taken = dialect.split(line, more)
+            cells = self._grid.joined(cells)
+            if not "".join(cells).strip(BLANKS):
+                return "", "", taken
+            if "".join(cells[len(self._grid.columns) :]).strip(BLANKS):
+                raise IndexError
+            row = self._numbers([cells[column.place] for column in self._vector])
+        # Without a word, what stands in its place tells an empty row from a blank line.
+        word = cells[self._word.place if self._word else 0] if line.strip(BLANKS) else ""
+        return (word.strip(" ") or word) if dialect.padded else word, row, taken
+
+    def _numbers(self, cells: list[str]) -> str:
+        row = " ".join(cells).replace("\n", " ")
+        return without_list_marks(row) if self._is_list and not self.decimal_comma else row
 
 
 def _as_chunk(rows: list[str]) -> bytes:

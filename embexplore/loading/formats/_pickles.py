@@ -14,7 +14,7 @@ from embexplore.loading.sources.source import Source
 
 _ALLOWED = re.compile(
     r"gensim\.[\w.]+"
-    r"|numpy\.(ndarray|dtype|u?int\d+|float\d+|random\.[\w.]+)"
+    r"|numpy\.(ndarray|(_?core\.memmap\.)?memmap|dtype|u?int\d+|float\d+|random\.[\w.]+)"
     r"|numpy\._?core\.(multiarray\.(_reconstruct|scalar)|numeric\._frombuffer)"
     r"|(builtins|__builtin__)\.(hash|int|long|float|set|frozenset|list|dict|object|bytes|bytearray)"
     r"|(collections|UserString|UserList)\.(defaultdict|OrderedDict|Counter)"  # as Python 3.4 misnamed it
@@ -22,6 +22,7 @@ _ALLOWED = re.compile(
     r"|_codecs\.encode"
 )
 _MOST_ATTRIBUTES = 1000
+_DEEPEST = 3
 
 
 class StandIn:
@@ -56,10 +57,16 @@ class _Memo(list[Any]):
 
 
 def _set_items(unpickler: Any) -> None:
-    """Fill a dictionary, but no further than attributes go: the map from words to rows is not needed."""
+    """Fill a dictionary. In gensim's, go no further than attributes do: its map of rows is not needed."""
     items = unpickler.pop_mark()
-    if isinstance(target := unpickler.stack[-1], dict) and len(target) < _MOST_ATTRIBUTES:
+    target = unpickler.stack[-1]
+    if isinstance(target, dict) and not (unpickler.from_gensim and len(target) >= _MOST_ATTRIBUTES):
         target.update(zip(items[::2], items[1::2], strict=True))
+
+
+def _plain_dict(*arguments: Any) -> dict[Any, Any]:
+    """Takes the place of ``OrderedDict``, ``defaultdict`` and ``Counter``."""
+    return dict(arguments[0]) if arguments and isinstance(arguments[0], dict | list) else {}
 
 
 # The pure-Python unpickler: the C one allocates as much memory as a damaged index asks for.
@@ -71,6 +78,7 @@ class _Unpickler(pickle._Unpickler):
     def __init__(self, source: Source) -> None:
         super().__init__(io.BufferedReader(source), encoding="bytes")
         self.memo = _Memo()
+        self.from_gensim = False
         self._source = source
 
     def find_class(self, module: str, name: str) -> Any:
@@ -79,6 +87,9 @@ class _Unpickler(pickle._Unpickler):
                 f"is a pickle that would run {quote(f'{module}.{name}')}, so it was refused. "
                 "If you trust it, open it with the program that made it and save the vectors alone."
             )
+        self.from_gensim |= module.startswith("gensim.")
+        if module == "collections" and not self.from_gensim:
+            return _plain_dict
         return type("StandIn", (StandIn,), {"kind": name})
 
 
@@ -87,6 +98,21 @@ def load(source: Source) -> Any:
         return _Unpickler(source).load()
     except (LookupError, AttributeError, TypeError) as error:
         raise ValueError("it is not a sound pickle") from error
+
+
+def plain(value: Any, source: Source, depth: int = 0) -> Any:
+    """What was pickled, with arrays, numbers and text for stand-ins and bytes, as deep as a table goes."""
+    if isinstance(value, bytes):
+        return source.reading.decode([value])[0]
+    if isinstance(value, StandIn) and value.kind == "_reconstruct" and isinstance(value.state[-1], list):
+        return plain(value.state[-1], source, depth)  # an array of objects
+    if (array := as_array(value)) is not None:
+        return array if array.ndim and array.dtype.kind in "fiu" else plain(array.tolist(), source, depth)
+    if isinstance(value, dict) and depth < _DEEPEST:
+        return {plain(key, source, _DEEPEST): plain(item, source, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple) and depth < _DEEPEST and value and not isinstance(value[0], float):
+        return [plain(item, source, depth + 1) for item in value]
+    return value
 
 
 def attributes(value: Any) -> dict[str, Any]:

@@ -12,11 +12,12 @@ from embexplore.loading.formats import _pickles, npy, npz
 from embexplore.loading.formats.fasttext import checked_ngrams
 from embexplore.loading.sources.source import Source
 from embexplore.loading.subwords import Ngrams
+from embexplore.loading.tables.plain_data import is_pickle
 
 
 def recognises(source: Source) -> bool:
-    """Newer protocols have a mark. The oldest starts by naming a class."""
-    return re.match(rb"\x80[\x02-\x05]|c[\w.]+\n\w+\n[(pq]", source.peek(256)) is not None
+    """A pickle names the class of its outermost object first."""
+    return is_pickle(source) and re.search(rb"gensim\.\w", source.peek(128)) is not None
 
 
 def read(source: Source) -> Contents:

@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,8 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from embexplore.loading.contents import Contents, check_matrix, in_blocks, paired, row_spans
+from embexplore.loading.formats import _coded
 from embexplore.loading.sources.source import Source
-from embexplore.loading.tables.wordlists import given_labels, missing_labels
+from embexplore.loading.tables.lines import read_lines
+from embexplore.loading.tables.wordlists import one_for_each, read_labels, words_for_rows
 
 _LONGEST_HEADER = 16_384
 
@@ -21,10 +24,24 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Contents:
     matrix = StoredArray(source).as_matrix()
-    words = given_labels(source, len(matrix))
-    if words is None:
-        raise missing_labels(source, len(matrix))
-    return Contents("NumPy .npy", paired(words, matrix.blocks()), len(matrix))
+    words = _words_beside(source, len(matrix)) if source.reading.request.labels is None else None
+    words = words or words_for_rows(source, len(matrix))
+    return Contents("NumPy .npy", paired(words, _coded.beside(source, matrix)), len(matrix))
+
+
+def word_files(name: str) -> list[str]:
+    """Where the words of the matrix in this file may be: as we write them, and as HistWords does."""
+    stem = re.sub(r"\.npy(\.gz|\.bz2|\.xz)?\Z", "", name)
+    return [f"{stem}.words.txt", re.sub(r"-w\Z", "", stem) + "-vocab.pkl"]
+
+
+def _words_beside(source: Source, count: int) -> list[str] | None:
+    ours, hist_words = word_files(source.file_name)
+    if file := source.sibling(ours):
+        return one_for_each(file, read_lines(file), count)
+    if file := source.sibling(hist_words):
+        return read_labels(file, count, typed=False)
+    return None
 
 
 class StoredArray:

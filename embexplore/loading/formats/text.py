@@ -1,21 +1,36 @@
-"""Vectors as text: word2vec, GloVe and ``.vec``; CSV and TSV; and bare matrices, such as the projector's."""
+"""Vectors as text: word2vec, GloVe and ``.vec``; CSV and TSV; and bare matrices, such as the projector's.
+
+Text is handled as Latin-1 here, one character for each byte. Words are decoded later, once cut out.
+"""
 
 import codecs
 import re
-import tempfile
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from embexplore._support.text import byte_size, counted, quote
 from embexplore.display.spreadsheet import from_text
 from embexplore.loading import limits
 from embexplore.loading.contents import Contents, WordBlock, check_width, paired
 from embexplore.loading.formats import projector
-from embexplore.loading.formats._layout import BLANKS, Layout, detect
-from embexplore.loading.formats._lines import Chunks, Piece, pieces
+from embexplore.loading.formats._lines import Chunks, Cutter, Piece
 from embexplore.loading.formats._numbers import Rows, parse_rows
-from embexplore.loading.formats._table import Table, find_table
+from embexplore.loading.formats.tabular import choose_columns
 from embexplore.loading.sources.source import INCOMPLETE, Source
-from embexplore.loading.tables.wordlists import given_labels, missing_labels, read_labels, refuse_wide_text
+from embexplore.loading.tables import rule
+from embexplore.loading.tables.columns import BLANKS, counts_up
+from embexplore.loading.tables.delimited import TextGrid
+from embexplore.loading.tables.lines import with_plain_lines
+from embexplore.loading.tables.plain_data import is_json
+from embexplore.loading.tables.separators import (
+    SEPARATORS,
+    SPACES,
+    TAB,
+    Dialect,
+    find_dialect,
+    trailing_numbers,
+)
+from embexplore.loading.tables.wordlists import read_labels, words_for_rows
 
 _SAMPLE_BYTES = 1 << 16
 _FEWEST_SAMPLE_LINES = 12
@@ -25,48 +40,59 @@ _OUTER_GAP = re.compile(r"\A | \Z")
 _FILLED_LINE = re.compile(rb"\n[ \t\r,;|]*+[^\n]")
 
 
+class _Header(NamedTuple):
+    """word2vec's first line."""
+
+    words: int
+    dims: int
+    line: int  # counted from 1
+
+
 def recognises(source: Source) -> bool:
     """A column of single numbers does not count: beside a model, that is a list of word frequencies."""
     bare = projector.metadata_beside(source) is not None
-    layout, _ = _examine(_first_lines(source), labelled=False, bare=bare)
-    return layout is not None and (bare or layout.dims > 1)
+    grid, _ = _examine(source, _first_lines(source), "utf-8", bare=bare)
+    if grid is None or is_json(source):
+        return False
+    numbers = [column for column in grid.of_kind("number") if not rule.numbers_rows(grid, column)]
+    return bare or len(numbers) > 1 or bool(grid.of_kind("list"))
 
 
 def read(source: Source) -> Contents:
-    refuse_wide_text(source)
-    source, encoding = _plain_lines(source)
-    lines, labelled = _first_lines(source), source.reading.request.labels is not None
-    metadata = projector.metadata_beside(source)
-    layout, table = _examine(lines, labelled=labelled, bare=metadata is not None)
-    if table and (fault := table.fault(lambda cell: _shown(cell, encoding))):
-        raise source.error(fault)
-    if layout is None:
+    source, encoding = with_plain_lines(source)
+    lines, metadata = _first_lines(source), projector.metadata_beside(source)
+    grid, header = _examine(source, lines, encoding, bare=metadata is not None)
+    if grid is None:
         raise source.error(_why_not(lines))
-    check_width(layout.dims, source.error)
-    if layout.header and layout.header[1] != layout.dims:
+    worded = None
+    if header and len(grid.columns) == header.dims + 1:
+        worded = True
+    elif header or (metadata and not grid.heading):
+        worded = None if grid.of_kind("text") else False
+    word, vector = choose_columns(grid.announced(), worded=worded)
+    cutter = Cutter(grid, word, vector)
+    check_width(cutter.dims, source.error)
+    if header and header.dims != cutter.dims and source.reading.request.vector_column is None:
         raise source.error(
-            f"has a header that says {counted(layout.header[1], 'dimension')}, but line "
-            f"{layout.first_line + 1:,} has {counted(layout.dims, 'number')}. Correct or remove the header."
+            f"has a header that says {counted(header.dims, 'dimension')}, but line "
+            f"{grid.first_line + 1:,} has {counted(cutter.dims, 'number')}. Correct or remove the header."
         )
-    if layout.doubtful:
-        source.reading.note(f"Took the line {_shown(layout.doubtful, encoding)} for a heading.", warn=True)
-    if layout.word_column is not None and not (layout.numbered and labelled):
-        blocks = _blocks(source, layout, encoding)
-        if lines[0].rstrip("\r") == ",".join(["word", *map(str, range(layout.dims))]):  # as `save` writes it
+    name = _name(grid.dialect.separator, header, worded=word is not None)
+    blocks = _blocks(grid, cutter, header, encoding, worded=word is not None)
+    if word is not None:
+        if _is_our_csv(lines):
             blocks = ((list(map(from_text, words)), matrix) for words, matrix in blocks)
-        return Contents(
-            _name(layout), blocks, doubtful_spaces=_INNER_GAP if layout.delimiter is None else _OUTER_GAP
-        )
+        return Contents(name, blocks, doubtful_spaces=_OUTER_GAP if cutter.needs_cutting else _INNER_GAP)
 
     # Even under a limit, only the whole count shows that the labels line up.
     source.seekable_file()
-    count = sum(len(_FILLED_LINE.findall(chunk)) for chunk in Chunks(source, layout.first_line))
+    count = sum(len(_FILLED_LINE.findall(chunk)) for chunk in Chunks(source, grid.first_line))
     source.seekable_file()
-    words = given_labels(source, count) or (metadata and read_labels(metadata, count, typed=False))
-    if not words:
-        raise missing_labels(source, count)
-    matrices = (matrix for _, matrix in _blocks(source, layout, encoding))
-    return Contents(_name(layout), paired(words, matrices), count)
+    if metadata and source.reading.request.labels is None:
+        words = read_labels(metadata, count, typed=False)
+    else:
+        words = words_for_rows(source, count)
+    return Contents(name, paired(words, (matrix for _, matrix in blocks)), count)
 
 
 def note_wrong_count(source: Source, promised: int, count: int) -> None:
@@ -77,67 +103,104 @@ def note_wrong_count(source: Source, promised: int, count: int) -> None:
         )
 
 
-def _examine(lines: list[str], *, labelled: bool, bare: bool) -> tuple[Layout | None, Table | None]:
-    """The layout and, where the rows are not a word and then numbers, the table that may explain them."""
-    layout = detect(lines, labelled=labelled, bare=bare)
-    if layout and (layout.regular or layout.delimiter is None):
-        return layout, None
-    table = find_table(lines)
-    return (table and table.word_last_layout()) or layout, table
+def _examine(
+    source: Source, lines: list[str], encoding: str, *, bare: bool
+) -> tuple[TextGrid | None, _Header | None]:
+    """The table that the first lines start, if it has numbers. In a `bare` one, the words are elsewhere."""
+    request = source.reading.request
+    is_tensor = bare and re.match(r"-?\d", "".join(lines[:1])) is not None  # The projector's has no heading.
+    bare = bare or request.labels is not None
+    header = _header(lines, bare=bare)
+    start, dims = (header.line, header.dims) if header else (0, 0)
+    rows = [Dialect(SPACES, quoting=False).split(line)[0] for line in lines[start:] if line.strip(BLANKS)]
+    # A word may end in a whole number, but a fraction there shows that the header is wrong.
+    fitting = [row for row in rows if dims and len(row) > dims and trailing_numbers(row[-dims:]) == dims]
+    fitting = [
+        row for row in fitting if len(row) == dims + 1 or not re.fullmatch(r"-?\d*\.\d+", row[-dims - 1])
+    ]
+    dims = dims if 2 * len(fitting) >= len(rows) else 0
+
+    dialect: Dialect | None = Dialect(",", quoting=True, padded=False)
+    if not _is_our_csv(lines):
+        dialect = find_dialect(lines[start:], 1 if bare else 2, (TAB, SPACES) if dims else SEPARATORS)
+    if dialect is None:
+        return None, None
+
+    def is_usual(cells: list[str]) -> bool:
+        return any(cell == request.word_column or rule.is_headed(cell, *rule.WORDS) for cell in cells)
+
+    grid = TextGrid(
+        source,
+        lines,
+        dialect,
+        None if dims or is_tensor else is_usual,
+        start=start,
+        dims=dims,
+        decode=lambda text: _decoded(text, encoding),
+    )
+    has_numbers = grid.of_kind("number") or grid.of_kind("list") or grid.heading
+    return grid if has_numbers else None, header
 
 
-def _name(layout: Layout) -> str:
-    if layout.delimiter not in (None, "\t", " "):
+def _header(lines: list[str], *, bare: bool) -> _Header | None:
+    """Two or three whole numbers on the first line are a header, unless they may be a row or a heading."""
+    filled = [(number, line) for number, line in enumerate(lines, 1) if re.search(r"[^\s,;]", line)]
+    top = next((place for place, (_, line) in enumerate(filled) if not line.startswith(("#", "%"))), 0)
+    if len(filled) < top + 2:
+        return None
+    counts, row = (re.findall(r"[^ \t\r,;]+", line) for _, line in filled[top : top + 2])
+    if len(counts) not in (2, 3) or not all(re.fullmatch(r"[0-9]{1,18}", count) for count in counts):
+        return None
+    is_heading = counts_up(counts) and (counts[0] == "0" or len(counts) == 3)
+    is_row = len(row) == len(counts) and (bare or int(counts[1]) + 1 != len(row))
+    return None if is_heading or is_row else _Header(int(counts[0]), int(counts[1]), filled[top][0])
+
+
+def _is_our_csv(lines: list[str]) -> bool:
+    """Whether the first line is the heading that `save` writes."""
+    first, *names = "".join(lines[:1]).rstrip("\r").split(",")
+    return first == "word" and names[:1] == ["0"] and counts_up(names)
+
+
+def _name(separator: str, header: _Header | None, *, worded: bool) -> str:
+    if separator in ",;|":
         return "CSV"
-    if layout.word_column is None:
-        return "projector TSV" if layout.delimiter else "text matrix"
-    return "word2vec text" if layout.header else "TSV" if layout.delimiter else "GloVe text"
+    if not worded:
+        return "projector TSV" if separator == TAB else "text matrix"
+    if header:
+        return "word2vec text"
+    return "TSV" if separator == TAB else "GloVe text"
 
 
-def _blocks(source: Source, layout: Layout, encoding: str) -> Iterator[WordBlock]:
-    worded = layout.delimiter is None and layout.word_column is not None
+def _blocks(
+    grid: TextGrid, cutter: Cutter, header: _Header | None, encoding: str, *, worded: bool
+) -> Iterator[WordBlock]:
+    source, worded = grid.source, worded and not cutter.needs_cutting
 
     def parse(piece: Piece) -> Rows:
-        rows = parse_rows(piece.chunk, layout.dims, worded=worded, decimal_comma=layout.decimal_comma)
+        rows = parse_rows(piece.chunk, cutter.dims, worded=worded, decimal_comma=cutter.decimal_comma)
         if piece.words is None:
             return rows
         return rows._replace(words=piece.words[: len(rows.matrix)], problem=rows.problem or piece.problem)
 
-    chunks = Chunks(source, layout.first_line)
-    parsed = source.reading.in_parallel(parse, pieces(chunks, layout))
-    lines, count = layout.first_line, 0
+    chunks = Chunks(source, grid.first_line)
+    parsed = source.reading.in_parallel(parse, cutter.pieces(chunks))
+    lines, count = grid.first_line, 0
     for rows in parsed:
         lines, count = lines + rows.lines, count + len(rows.matrix)
         yield source.reading.decode(rows.words, encoding), rows.matrix
         if rows.problem and rows.cut_short and next(parsed, None) is None and chunks.tail:
-            raise source.error(f"stops in the middle of line {lines + 1:,}. {INCOMPLETE}")
+            share = f", with {count:,} of its {counted(header.words, 'word')}" if header else ""
+            raise source.error(f"stops in the middle of line {lines + 1:,}{share}. {INCOMPLETE}")
         if rows.problem:
             raise source.error(f"has a bad row at line {lines + 1:,}: {rows.problem}. Repair or remove it.")
-    if layout.header:
-        promised = layout.header[0]
-        if chunks.tail[-1:].strip() and count < promised:
+    if header:
+        if chunks.tail[-1:].strip() and count < header.words:
             raise source.error(
                 f"stops in line {lines:,}, perhaps in the middle of a number, with {count:,} of its "
-                f"{counted(promised, 'word')}. {INCOMPLETE} If you cut it yourself, end that line."
+                f"{counted(header.words, 'word')}. {INCOMPLETE} If you cut it yourself, end that line."
             )
-        note_wrong_count(source, promised, count)
-
-
-def _plain_lines(source: Source) -> tuple[Source, str]:
-    """The source with single bytes for digits and separators and with LF in its lines, and its encoding."""
-    encoding, chunks = source.reading.request.encoding, source.chunks()
-    if " 0\n".encode(encoding) != b" 0\n":
-        chunks = (text.encode() for text in codecs.iterdecode(chunks, encoding, "backslashreplace"))
-        encoding = "utf-8"
-    elif b"\r" in (head := source.peek(_SAMPLE_BYTES).strip()) and b"\n" not in head:
-        chunks = (chunk.replace(b"\r", b"\n") for chunk in chunks)  # Excel's "CSV (Macintosh)"
-    else:
-        return source, encoding
-    copy = tempfile.TemporaryFile()  # noqa: SIM115 (the reading closes it)
-    recoded = source.inner(copy)
-    copy.writelines(chunks)
-    copy.seek(0)
-    return recoded, encoding
+        note_wrong_count(source, header.words, count)
 
 
 def _first_lines(source: Source) -> list[str]:
@@ -161,11 +224,12 @@ def _why_not(lines: list[str]) -> str:
         return "holds sparse index:value vectors. Write out every dimension, or reduce them first."
     if any("\0" in line for line in filled):
         return "is in no format that embexplore reads. Name a file of word vectors, or check --encoding."
+    example = quote(_decoded(filled[len(filled) // 2].strip(BLANKS), "utf-8"))
     return (
-        f"does not look like word vectors: it has lines such as {_shown(filled[len(filled) // 2], 'utf-8')}. "
+        f"does not look like word vectors: it has lines such as {example}. "
         "Each should be a word and then its numbers, with one kind of separator."
     )
 
 
-def _shown(line: str, encoding: str) -> str:
-    return quote(line.strip(BLANKS).encode("latin-1").decode(encoding, "backslashreplace"))
+def _decoded(text: str, encoding: str) -> str:
+    return text.encode("latin-1").decode(encoding, "backslashreplace")

@@ -1,1 +1,5 @@
-"""Tables with named columns, and the rule that says what each column is for."""
+"""Tables with named columns, and the rule that says what each column is for.
+
+`delimited`, `plain_data` and `parquet` each turn a file into a `Grid` of `Column`s. `rule` picks among the
+columns, in the same way for models, labels, word lists and benchmarks.
+"""

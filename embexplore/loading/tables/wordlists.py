@@ -1,54 +1,55 @@
-"""Files with one word a line: the lists that people type, and the labels of a matrix's rows."""
+"""Lists of words: those that people type, and the labels of a matrix's rows."""
 
-import csv
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from embexplore._support.paths import user_path
 from embexplore._support.text import counted, quote
-from embexplore.errors import FileError
+from embexplore.display.spreadsheet import from_text
 from embexplore.loading.sources.request import Request
 from embexplore.loading.sources.source import Reading, Source
+from embexplore.loading.tables import rule
+from embexplore.loading.tables.columns import Grid, is_whole
+from embexplore.loading.tables.delimited import TextGrid
+from embexplore.loading.tables.lines import read_lines, read_utf8_lines
+from embexplore.loading.tables.plain_data import typed_grid
+from embexplore.loading.tables.separators import SPACES, TAB, find_dialect
 
-# What people call the column that holds the words, likeliest first.
+__all__ = ["COLUMN_NAMES", "given_labels", "read_labels", "read_lines", "read_word_list", "words_for_rows"]
+
+# What people call an array of words, likeliest first.
 COLUMN_NAMES = ("word", "words", "token", "tokens", "term", "label", "labels", "key", "name", "text", "vocab")
 
-_NAME_THE_COLUMN = "Keep one column, or put the heading 'word' above the right one."
 _QUOTED = re.compile(r'"((?:[^"]|"")+)"')
 
 
 def read_word_list(path: str | os.PathLike[str], *, word_column: str | None = None) -> list[str]:
-    """The entries of a typed UTF-8 list, in order and with repeats. ``-`` is standard input.
+    """The entries of a typed UTF-8 list or of a table, in order and with repeats. ``-`` is standard input.
 
     Blank lines, spaces around an entry, and a spreadsheet's quotes and empty columns are dropped.
-    A table gives the column that is headed ``word``, or the like.
     """
     file = user_path(path, "A word list")
     with Reading(Request(str(file), file.name, word_column=word_column)) as reading:
         source = reading.open(file, watch=False)
-        lines = re.split(r"\r\n?|\n", _list_text(source))
-    lines = _without_empty_columns([entry for line in lines if (entry := line.strip())])
-    lines = lines[1:] if lines[:1] in (["sep=,"], ["sep=;"]) else lines
-    cells = _named_column(lines)
-    if cells is None and _is_table(lines):
-        raise source.error(f"has several columns, as in {quote(lines[1])}. {_NAME_THE_COLUMN}")
-    cells = cells or [_unquoted(line.strip()) for line in lines]
-    entries = [entry for cell in cells if (entry := cell.strip()) and entry != '""']
+        with source.blamed():
+            source = source.decompressed()
+            grid: Grid | None = typed_grid(source)
+            lines = [] if grid else read_utf8_lines(source, "the words")
+            if grid := grid or _text_grid(source, lines, typed=True):
+                cells = _words_of(grid, "--list-column", None)
+            else:
+                lines = _without_empty_columns([entry for line in lines if (entry := line.strip())])
+                cells = [_unquoted(line.strip()) for line in lines if not re.fullmatch('sep=.|""', line)]
+    if isinstance(grid, TextGrid) and grid.dialect.separator == ",":
+        cells = list(map(from_text, cells))  # as our own CSV guards them
+    entries = [entry for cell in cells if (entry := cell.strip())]
     if not entries:
         raise source.error("is empty. Put one word on each line.")
+    reading.give_notes()
     return entries
-
-
-def given_labels(matrix: Source, count: int) -> list[str] | None:
-    """The words that ``--labels`` gives to the `count` rows of a matrix, if it was used."""
-    reading = matrix.reading
-    if reading.request.labels is None:
-        return None
-    reading.used_labels = True
-    return read_labels(reading.open(Path(reading.request.labels)), count, typed=True)
 
 
 def words_for_rows(matrix: Source, count: int) -> list[str]:
@@ -62,112 +63,135 @@ def words_for_rows(matrix: Source, count: int) -> list[str]:
     return list(map(str, range(count)))
 
 
-def missing_labels(matrix: Source, count: int) -> FileError:
-    return matrix.error(
-        f"has {counted(count, 'vector')} but no words. Give them with --labels FILE, one word a line."
-    )
+def given_labels(matrix: Source, count: int) -> list[str] | None:
+    """The words that ``--labels`` gives to the `count` rows of a matrix, if it was used."""
+    reading = matrix.reading
+    if reading.request.labels is None:
+        return None
+    reading.used_labels = True
+    return read_labels(reading.open(Path(reading.request.labels)), count, typed=True)
 
 
 def read_labels(source: Source, count: int, *, typed: bool) -> list[str]:
-    """One word for each of `count` rows.
+    """One word for each of `count` rows. Labels that someone may have `typed` are tidied."""
+    with source.blamed():
+        source = source.decompressed()
+        grid: Grid | None = typed_grid(source)
+        lines = [] if grid else read_lines(source)
+        grid = grid or _text_grid(source, lines, typed=typed)
+        labels = _words_of(grid, "--word-column", count) if grid else _one_a_line(source, lines, count)
+    if "" in one_for_each(source, labels, count):
+        source.reading.note(f"Label {labels.index('') + 1:,} in {source.name} is blank.", warn=True)
+    return _tidied(labels, whole_lines=grid is None) if typed else labels
 
-    Labels may be odd tokens, so lines are dropped only to make the count right. Those that someone may
-    have `typed` are tidied too, but only where that merges no two of them.
-    """
-    lines = read_lines(source)
-    labels = next((labels for labels in _readings(lines) if len(labels) == count), None)
-    if labels is None:
-        hint = f" If {quote(lines[0])} is a heading, remove it." if len(lines) == count + 1 else ""
-        found = len(_named_column(lines) or lines)
+
+def one_for_each(source: Source, labels: list[str], count: int) -> list[str]:
+    if len(labels) != count:
+        hint = f" If {quote(labels[0])} is a heading, remove it." if len(labels) == count + 1 else ""
         raise source.error(
-            f"has {counted(found, 'word')}, but there are {counted(count, 'vector')}. "
+            f"has {counted(len(labels), 'word')}, but there are {counted(count, 'vector')}. "
             f"It needs one word for each, in the same order.{hint}"
         )
-    if "" in labels:
-        source.reading.note(f"Label {labels.index('') + 1:,} in {source.name} is blank.", warn=True)
-    if not typed:
-        return labels
-    if _is_table(labels := _tidied(labels)):
-        message = f"Took whole lines as labels, such as {quote(labels[1])}. {_NAME_THE_COLUMN}"
-        source.reading.note(message, warn=True)
     return labels
 
 
-def read_lines(source: Source) -> list[str]:
-    """Every line as it stands. A lone CR ends one only in a file that has no LF."""
-    with source.blamed():
-        unpacked = source.decompressed()
-        refuse_wide_text(unpacked)
-        data = unpacked.read()
-    text = data.decode(source.reading.request.encoding, "backslashreplace").removeprefix("\ufeff")
-    text = text.replace("\r\n" if "\n" in text else "\r", "\n")
-    lines = text.removesuffix("\n").split("\n") if text else []
-    if "\\x" in text:
-        source.reading.escaped.update(line for line in lines if re.search(r"\\x[89a-f][0-9a-f]", line))
-    return lines
+def in_row_order(words: Sequence[str], rows: Sequence[int]) -> list[str] | None:
+    """The words in the order of their row numbers, if those are 0, 1, 2… or 1, 2, 3… in any order."""
+    if sorted(rows) not in (list(range(len(rows))), list(range(1, len(rows) + 1))):
+        return None
+    return [word for _, word in sorted(zip(rows, words, strict=True))]
 
 
-def refuse_wide_text(source: Source) -> None:
-    wide = source.reading.request.encoding.startswith(("utf-16", "utf-32"))
-    if not wide and source.peek(2) in (b"\xff\xfe", b"\xfe\xff"):
-        raise source.error("is UTF-16 text. Use --encoding utf-16, or save it as UTF-8.")
+def as_word(cell: Any, grid: Grid, number: int) -> str:
+    """Whole numbers are words too, as the nodes of a graph are."""
+    if isinstance(cell, str):
+        return cell
+    if is_whole(str(cell)):
+        return str(cell)
+    raise grid.source.error(f"has no word in row {number:,}. Fill or drop that row.")
 
 
-def _list_text(source: Source) -> str:
-    with source.blamed():
-        data = source.decompressed().read()
-    advice = "Save the words as UTF-8 text, one on each line."
-    if data[:64].count(0) > 2:
-        raise source.error(f"is UTF-16, or not plain text. {advice}")
-    try:
-        return data.decode().removeprefix("\ufeff")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise source.error(f"is not UTF-8 at line {line:,}. {advice}") from error
+def _text_grid(source: Source, lines: list[str], *, typed: bool) -> TextGrid | None:
+    """The table in these lines, if they are plainly one: words may hold commas and spaces."""
+    wanted = source.reading.request.word_column
 
+    def is_usual(cells: list[str]) -> bool:
+        if not typed:  # The projector gives a heading to several columns, whatever they hold.
+            return cells == lines[0].split(TAB) and not any(map(is_whole, cells))
+        return wanted in cells or any(rule.is_headed(cell, *rule.WORDS) for cell in cells)
 
-def _readings(lines: list[str]) -> Iterator[list[str]]:
-    """The ways to take the lines as labels, likeliest first."""
-    filled = [line for line in lines if line.strip(" \t")]
-    if column := _named_column(filled):
-        yield column
-    elif filled and all("\t" in line.strip("\t") for line in filled):
-        firsts = [line.partition("\t")[0] for line in filled]
-        yield from (firsts[1:], firsts)  # The projector gives several columns a heading.
+    dialect = find_dialect(lines, 1 if wanted else 2, [TAB, ";", ",", "|", SPACES] if typed else [TAB])
+    if dialect is None:
+        return None
+    grid = TextGrid(source, lines, dialect, is_usual)
+    texts = grid.of_kind("text")
+    numbered = len(texts) == 1 and len(grid.columns) > 1 and len(texts[0].cells) > 2
+    numbered = numbered and not any(column.has_text for column in grid.columns if column not in texts)
+    if dialect.separator == SPACES:  # "doc 1" and "doc 2" are two words, and "word list" is no heading.
+        numbered = numbered and len(set(texts[0].cells)) == len(texts[0].cells)
+        is_table = numbered and all(all(column.cells) for column in grid.columns)
     else:
-        blank_at_end = lines[::-1].index(filled[-1]) if filled else 0
-        yield from (filled, lines[: len(lines) - blank_at_end], lines)
-        if filled and _unquoted(filled[0].strip()).lower() in COLUMN_NAMES:
-            yield filled[1:]
+        is_cut_clean = not dialect.padded and len(grid.columns[-1].cells) > 2 and all(grid.columns[-1].cells)
+        is_table = numbered or is_usual(grid.heading) or dialect.separator == TAB
+        is_table = is_table or (is_cut_clean and len(texts) > 1 and dialect.separator != "|")
+    return grid.announced() if is_table or wanted else None
 
 
-def _named_column(lines: list[str]) -> list[str] | None:
-    """The words of a table of several columns, if its heading says which they are."""
-    for delimiter in "\t,;":
-        heading = [cell.strip(' "').lower() for cell in lines[0].split(delimiter)] if lines else []
-        column = next((heading.index(name) for name in COLUMN_NAMES if name in heading), None)
-        if column is not None and (column or any(heading[1:])) and all(delimiter in line for line in lines):
-            quoting: Any = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
-            try:
-                table = list(csv.reader(lines[1:], delimiter=delimiter, quoting=quoting))
-            except csv.Error:
-                return None
-            return ["".join(cells[column : column + 1]) for cells in table]
-    return None
-
-
-def _is_table(lines: list[str]) -> bool:
-    """Whether every line has a separator that is no part of a number, a sentence or a quoted cell."""
-    separated = re.compile(r"\t|[^\d\s][,;]\S|\S[,;][^\d\s]").search
-    return len(lines) > 2 and all(separated(line) and not _QUOTED.fullmatch(line) for line in lines)
-
-
-def _tidied(labels: list[str]) -> list[str]:
-    steps: list[Callable[[list[str]], list[str]]] = [
-        lambda labels: [label.rstrip(" \t") or label for label in labels],
-        _without_empty_columns,
+def _words_of(grid: Grid, option: str, count: int | None) -> list[str]:
+    """The table's words. As labels for `count` rows, they go where their row numbers say."""
+    source = grid.source
+    word = rule.word_column(grid, source.reading.request.word_column, option) or grid.columns[0]
+    numbers = [
+        column
+        for column in grid.columns
+        if count and column.whole and column is not word and rule.is_headed(column.name, "", rule.ROW_NUMBERS)
     ]
-    if all('"' not in label or _QUOTED.fullmatch(label.rstrip(" \t,;")) for label in labels):
+    rows = list(grid.rows([word, *numbers]))
+    words = [as_word(cells[0], grid, number) for number, cells in rows]
+    orders = {}
+    for place, column in enumerate(numbers if len(words) == count else [], 1):
+        values = [int(cells[place]) if is_whole(str(cells[place]).strip()) else -1 for _, cells in rows]
+        if not column.name and values == list(range(len(values), 0, -1)) and len(values) > 1:
+            raise source.error(
+                f"has numbers in {column.title} that could be counts or row numbers. "
+                "Add a heading that calls it 'count' or 'row'."
+            )
+        if ordered := in_row_order(words, values):
+            orders[column] = ordered
+        elif rule.is_headed(column.name, "row|index|idx") and values != sorted(set(values)):
+            raise source.error(
+                f"has row numbers in {column.title} that do not name each of the {count:,} rows once. "
+                "Repair them, or remove them to take the words in the file's order."
+            )
+    # pandas puts its own count, in the file's order, beside the numbers that were meant.
+    moving = [column for column in orders if orders[column] != words] or list(orders)[:1]
+    if any(orders[column] != orders[moving[0]] for column in moving):
+        raise source.error(f"has row numbers in {rule.titles(moving)} that disagree. Remove the wrong ones.")
+    if choice := rule.choice(grid, {f"the words of {source.name}": [word], "their rows": moving[:1]}):
+        source.reading.note(choice, warn=True)
+    elif moving and orders[moving[0]] != words:
+        source.reading.note(f"Put the words of {source.name} in the order of their row numbers.", warn=True)
+    return orders[moving[0]] if moving else words
+
+
+def _one_a_line(source: Source, lines: list[str], count: int) -> list[str]:
+    """Labels may be odd tokens, so even blank lines stay where the count needs them."""
+    filled = [line for line in lines if line.strip(" \t")]
+    blank_at_end = lines[::-1].index(filled[-1]) if filled else 0
+    if len(filled) == count + 1 and rule.is_headed(_unquoted(filled[0].strip(" ,;")), *rule.WORDS):
+        source.reading.note(f"Took {quote(filled[0])} for the heading of {source.name}.", warn=True)
+        return filled[1:]
+    return next((some for some in (lines[: len(lines) - blank_at_end], lines) if len(some) == count), filled)
+
+
+def _tidied(labels: list[str], *, whole_lines: bool) -> list[str]:
+    """Without trailing spaces and a spreadsheet's marks, but only where that merges no two labels."""
+    steps: list[Callable[[list[str]], list[str]]] = [
+        lambda labels: [label.rstrip(" \t") or label for label in labels]
+    ]
+    if whole_lines:
+        steps.append(_without_empty_columns)
+    if whole_lines and all('"' not in label or _QUOTED.fullmatch(label.rstrip(" \t,;")) for label in labels):
         steps.append(lambda labels: list(map(_unquoted, labels)))
     for step in steps:
         tidied = step(labels)

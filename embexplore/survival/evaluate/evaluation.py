@@ -1,9 +1,11 @@
 """Scores on human benchmarks: both metrics, before and after, always on the same items."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 
-from embexplore._support.text import listing
+from embexplore._support.text import listing, quote, visible
 from embexplore.feedback import notice, progress
 from embexplore.queries.pairing import Pairing, pair_up
 from embexplore.spaces.base import BaseSpace
@@ -12,6 +14,8 @@ from embexplore.survival.evaluate.matching import find_words
 from embexplore.survival.evaluate.scores import Evaluation
 from embexplore.survival.evaluate.scoring import AnalogyScorer, PairScorer
 from embexplore.vectors.metrics import RIVALS
+
+_TAGGED = re.compile(r"(.+)-[nvjar]")  # a part of speech, as in MEN's "sun-n"
 
 
 def evaluate(
@@ -36,6 +40,7 @@ def evaluate_on(
 ) -> Evaluation:
     pairing = pair_up(space, space if reduced is None else reduced)
     spaces = {"original": pairing.before} | ({} if reduced is None else {"reduced": pairing.after})
+    benchmarks = [_without_tags(one, pairing) for one in benchmarks]
     found = find_words(pairing, (word for one in benchmarks for item in one.items for word in item))
     scorers = [
         PairScorer(one, found) if isinstance(one, WordPairs) else AnalogyScorer(one, found)
@@ -54,7 +59,20 @@ def evaluate_on(
     with progress("Evaluating", sum(isinstance(scorer, AnalogyScorer) for scorer, _, _ in runs)) as advance:
         for scorer, (role, one), metric in runs:
             scores.append(scorer.score(role, one, metric))
-            advance(isinstance(scorer, AnalogyScorer))  # Pairs take no time.
-    return Evaluation(
-        tuple(scores), (f"{space.name} ({space.title})",) if reduced is None else pairing.headings
-    )
+            if isinstance(scorer, AnalogyScorer):  # Pairs take no time.
+                advance(1)
+    headings = (f"{space.name} ({space.title})",) if reduced is None else pairing.headings
+    caveats = {role: one.caveat for role, one in spaces.items() if one.caveat is not None}
+    return Evaluation(tuple(scores), headings, caveats)
+
+
+def _without_tags(benchmark: Benchmark, pairing: Pairing) -> Benchmark:
+    """Take the part of speech off the words, where all have one and the model knows more of them without."""
+    words = [word for item in benchmark.items for word in item]
+    if not all(map(_TAGGED.fullmatch, words)):
+        return benchmark
+    known = sum(pairing.before.vocabulary.row_of(word) is not None for word in words)
+    if known >= sum(pairing.before.vocabulary.row_of(word[:-2]) is not None for word in words):
+        return benchmark
+    notice(f"{visible(benchmark.name)}: Took the part of speech off each word, as in {quote(words[0])}.")
+    return replace(benchmark, items=[tuple(word[:-2] for word in item) for item in benchmark.items])

@@ -1,11 +1,12 @@
 """The result of an evaluation, and how it is shown."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from itertools import groupby
 
 from embexplore._support.text import counted, listing, quote, some
 from embexplore.display.blocks import Alternatives, Block, Line, Paragraph, Span, Table, footnote, heading
 from embexplore.display.result import Record, Result
+from embexplore.reduction.method import Caveat
 from embexplore.vectors.metrics import RIVALS
 
 MATCHING = "; letter case is ignored, and items with an unknown word are left out"
@@ -37,6 +38,7 @@ class Score:
     direct_score: float | None  # Over the covered items that need neither.
     measure: str  # "spearman" or "accuracy"
     protocol: str
+    rating_column: str | None  # None for analogies
     sections: tuple[Section, ...] = ()
     missing_words: tuple[str, ...] = ()  # Unknown, or zero vectors, in the benchmark's order.
 
@@ -45,12 +47,16 @@ class Score:
 class Evaluation(Result):
     scores: tuple[Score, ...]  # By benchmark, then space, then metric.
     headings: tuple[str, ...]  # One for each space.
+    caveats: dict[str, Caveat] = field(default_factory=dict)  # By space, for those that have one.
 
     def to_dict(self) -> Record:
         rows = [
             row | {"sections": list(map(asdict, one.sections)), "missing_words": list(one.missing_words)}
             for row, one in zip(self.rows(), self.scores, strict=True)
         ]
+        for row in rows:
+            if caveat := self.caveats.get(str(row["space"])):
+                row["caveat"] = caveat._asdict()
         return {"rows": rows}
 
     def rows(self) -> list[Record]:
@@ -93,6 +99,7 @@ class Evaluation(Result):
             blocks += [
                 Alternatives([[table(short)], [table({space: title}) for space, title in short.items()]])
             ]
+        blocks += map(Paragraph, dict.fromkeys(caveat.text for caveat in self.caveats.values()))
         notes = _notes([one[0] for one in benchmarks])
         if any(one.score is None for one in self.scores):
             notes.append("n/a: too few items are covered, or their ratings or measures are all alike.")
@@ -109,6 +116,8 @@ def _notes(firsts: list[Score]) -> list[str]:
         for protocol, alike in groupby(firsts, lambda one: one.protocol)
     ]
     notes.append(f"{MATCHING.lstrip('; ').capitalize()}.")
+    if rated := [f"{quote(one.rating_column)} for {one.dataset}" for one in firsts if one.rating_column]:
+        notes.append(f"Ratings: {listing(rated)}.")
     for one in firsts:
         ways = {"by alias": one.by_alias, "from subwords": one.by_subwords}
         if parts := [f"{counted(count, 'item')} {way}" for way, count in ways.items() if count]:

@@ -29,6 +29,7 @@ class Scorer(ABC):
     """The items of one benchmark that the vocabulary covers."""
 
     measure: str
+    rating_column: str | None = None
 
     def __init__(self, benchmark: Benchmark, found: dict[str, Found]) -> None:
         self.name = benchmark.name
@@ -60,6 +61,7 @@ class Scorer(ABC):
             direct_score=self._summary(outcomes, self.direct),
             measure=self.measure,
             protocol=self._protocol(space),
+            rating_column=self.rating_column,
             sections=self._sections(outcomes),
             missing_words=self._missing,
         )
@@ -86,6 +88,7 @@ class PairScorer(Scorer):
 
     def __init__(self, benchmark: WordPairs, found: dict[str, Found]) -> None:
         super().__init__(benchmark, found)
+        self.rating_column = benchmark.rating_column
         self._ratings = np.array(benchmark.ratings)[self.covered]
 
     def _outcomes(self, space: BaseSpace, metric: Metric, items: list[list[Found]]) -> Float64:

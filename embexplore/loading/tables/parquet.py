@@ -1,0 +1,94 @@
+"""A table in Parquet: one file, or several shards."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from embexplore._support.text import visible
+from embexplore.loading.sources.source import Source
+from embexplore.loading.tables.columns import SAMPLE_ROWS, Column, TypedGrid
+
+_BATCH_ROWS = 2048
+_READ_AHEAD_BYTES = 1 << 16  # for each column
+# As Hugging Face, Spark, Dask and DuckDB name them. Other numbers, such as years, may mark other models.
+_SHARD = re.compile(
+    r"(.*?)(?:\d+-of-(\d+)|(?:(?<![^/])(?:data_|(?=0\d{3}))|(?:part|shard|chunk)[-._]?)\d+)[^/]*\.parquet"
+)
+
+
+def is_parquet(source: Source) -> bool:
+    return source.peek(5) == b"PAR1\x15"
+
+
+def shards_of(name: str, names: Sequence[str]) -> list[str]:
+    """Those of `names` that are shards of one table with `name`, in order."""
+    shard = _SHARD.fullmatch(name)
+    found = [
+        one
+        for one in names
+        if shard and (other := _SHARD.fullmatch(one)) and other.groups() == shard.groups()
+    ]
+    return sorted(found, key=lambda one: [int(digits) for digits in re.findall(r"\d+", one)]) or [name]
+
+
+class ParquetGrid(TypedGrid):
+    format = "Parquet"
+
+    def __init__(self, source: Source, shards: Sequence[str] = ()) -> None:
+        """`shards` names all the table's files in the source's folder, if it has several."""
+        self.source = source
+        promised = (shard := _SHARD.fullmatch(source.member)) and shard[2]
+        if shards and promised and int(promised) != len(shards):
+            raise source.error(
+                f"is one of {int(promised):,} shards, but its folder has {len(shards):,}. "
+                "Download the rest, or name one file to open it alone."
+            )
+        self._shards = [posixpath.basename(name) for name in shards[1:]]
+        self._file = _opened(source)
+        self.count = None if self._shards else self._file.metadata.num_rows
+        first = next(filter(len, self._file.iter_batches(SAMPLE_ROWS)), None)
+        self.columns = [
+            Column(place, name, _cells(first[place]) if first else [], typed=True)
+            for place, name in enumerate(self._file.schema_arrow.names)
+        ]
+
+    def blocks(self, columns: Sequence[Column]) -> Iterator[list[Sequence[Any]]]:
+        names = [column.name for column in columns]
+        for file in self._files():
+            for batch in filter(len, file.iter_batches(_BATCH_ROWS, columns=names)):
+                yield [_cells(batch[name]) for name in names]
+
+    def _files(self) -> Iterator[Any]:
+        yield self._file
+        for name in self._shards:
+            shard = self.source.sibling(name)
+            if shard is None or (file := _opened(shard)).schema_arrow.names != self._file.schema_arrow.names:
+                raise self.source.error(f"has other columns than {visible(name)}. Name the file to open.")
+            yield file
+            shard.release()
+
+
+def _opened(source: Source) -> Any:
+    import pyarrow.parquet
+
+    with source.blamed():
+        file = source.seekable_file()
+        return pyarrow.parquet.ParquetFile(file, buffer_size=_READ_AHEAD_BYTES, pre_buffer=False)
+
+
+def _cells(array: Any) -> Any:
+    """Numbers, and lists of one length, as NumPy arrays. All else as Python's values."""
+    from pyarrow import types
+
+    def holds_numbers(kind: Any) -> bool:
+        return bool(types.is_floating(kind) or types.is_integer(kind))
+
+    array = getattr(array, "storage", array)  # A fixed_shape_tensor is stored as lists.
+    if holds_numbers(array.type) and not array.null_count:
+        return array.to_numpy()
+    if hasattr(array, "value_lengths") and holds_numbers(array.type.value_type):
+        lengths = array.value_lengths().fill_null(0).to_numpy()
+        if lengths.min() == lengths.max():
+            return array.flatten().to_numpy(zero_copy_only=False).reshape(len(array), lengths[0])
+    return array.to_pylist()
