@@ -1,16 +1,14 @@
 """Serves the explorer on the loopback address."""
 
 import errno
-import logging
 import os
 import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from flask import Flask
-from waitress import create_server, wasyncore
+from werkzeug.serving import WSGIRequestHandler, make_server
 
 from embexplore._support.checks import whole_number
 from embexplore.errors import OptionError
@@ -18,9 +16,7 @@ from embexplore.errors import OptionError
 HOST = "127.0.0.1"
 USUAL_PORT = 8377
 _PORTS_TRIED = 10
-_THREADS = 8
-_LARGEST_REQUEST = 65_536
-_SECONDS_TO_FINISH = 0.5
+_SECONDS_BETWEEN_CHECKS = 0.05  # For whether the server has been told to stop.
 
 
 def listen(port: int | None) -> socket.socket:
@@ -34,33 +30,32 @@ def listen(port: int | None) -> socket.socket:
     try:
         return socket.create_server((HOST, whole_number("port", port or 0, 0, 65_535)))
     except OSError as error:
-        problem = (
-            "is in use"
-            if error.errno == errno.EADDRINUSE
-            else f"is refused ({os.strerror(error.errno or 0)})"
-        )
+        is_taken = error.errno == errno.EADDRINUSE
+        problem = "is in use" if is_taken else f"is refused ({os.strerror(error.errno or 0)})"
         raise OptionError(f"{port} {problem}: give another, or leave it out.", option="port") from None
+
+
+class _QuietHandler(WSGIRequestHandler):
+    disable_nagle_algorithm = True  # Or a short answer waits for its headers to be acknowledged.
+
+    def log_request(self, code: int | str = "-", size: int | str = "-") -> None:
+        """A drag of the slider would fill the terminal."""
 
 
 @contextmanager
 def serving(app: Flask, listener: socket.socket) -> Iterator[str]:
     """Answer on `listener` from other threads, which leaves this one free for Ctrl-C. Gives the address."""
-    # Waitress would warn of each request that waits its turn, and of each that is cut short by the end.
-    logging.getLogger("waitress").setLevel(logging.ERROR)
-    channels: dict[int, Any] = {}
-    server = create_server(
-        app,
-        channels,
-        sockets=[listener],
-        threads=_THREADS,
-        max_request_header_size=_LARGEST_REQUEST,
-        max_request_body_size=_LARGEST_REQUEST,
+    port = listener.getsockname()[1]
+    with listener:  # The server works on a copy of it.
+        server = make_server(
+            HOST, port, app, threaded=True, request_handler=_QuietHandler, fd=listener.fileno()
+        )
+    loop = threading.Thread(
+        target=server.serve_forever, args=[_SECONDS_BETWEEN_CHECKS], name="embexplore-server", daemon=True
     )
-    loop = threading.Thread(target=server.run, name="embexplore-server", daemon=True)
     loop.start()
     try:
-        yield f"http://{HOST}:{listener.getsockname()[1]}/"
+        yield f"http://{HOST}:{port}/"
     finally:
-        server.task_dispatcher.shutdown(timeout=_SECONDS_TO_FINISH)
-        server.trigger.pull_trigger(lambda: wasyncore.close_all(channels))
-        loop.join(_SECONDS_TO_FINISH)
+        server.shutdown()
+        loop.join()
