@@ -1,29 +1,27 @@
 import threading
 import webbrowser
 from contextlib import closing, nullcontext, suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from time import sleep
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from embexplore._support.text import visible
 from embexplore.cli.console import Console
 from embexplore.cli.options.models import Models, two_model_options
-from embexplore.cli.options.parsing import (
-    Command,
-    k_option,
-)
-from embexplore.cli.options.reducing import (
-    Reducing,
-    reducing_options,
-)
+from embexplore.cli.options.parsing import Command, k_option
+from embexplore.cli.options.reducing import Reducing, reducing_options
+from embexplore.codecs import DEFAULT_CODEC, codec_named
+from embexplore.display.shell import flags
 from embexplore.errors import QueryError
 from embexplore.feedback import listening
+from embexplore.queries.query import resolve
 from embexplore.reduction import default_dims, method_of
 
 if TYPE_CHECKING:
     from embexplore.explorer.app import Explorer
+    from embexplore.explorer.settings import Compression
 
 
 @click.command("serve", cls=Command)
@@ -47,6 +45,7 @@ def command(
     Examples:
       embexplore serve
       embexplore serve rato -m cbow_s300.txt --dims 20 --method pca
+      embexplore serve --dtype int8
       embexplore serve -m glove.txt --against word2vec.bin --port 9000 --no-open
     """
     from embexplore.explorer.app import create_app
@@ -85,22 +84,51 @@ def open_explorer(query: str | None, k: int, reducing: Reducing, models: Models)
     from embexplore.explorer.app import Explorer
     from embexplore.explorer.commands import Commands
     from embexplore.explorer.session import Session
-    from embexplore.explorer.settings import NO_RESCALING, Settings
+    from embexplore.explorer.settings import Settings
 
     reducing.check(models, by_default=True)
     console = _KeepingConsole()
     with listening(console):
         space = models.load()
         session = Session(space, models.load_against())
-    reduction: dict[str, Any] = {
-        "dims": default_dims(space.dims) if reducing.dims is None else reducing.dims,
-        "method": method_of(reducing.method).name,
-        "rescale": reducing.rescale or NO_RESCALING,
-    }
     first = session.opening_word() if query is None else query
-    start = Settings(first, k, reducing.seed, **({} if session.against else reduction))
+    compression = None if session.against else _compression(reducing, space.dims)
+    start = Settings(first, k, reducing.seed, compression).checked()
+    if query is not None and session.unfitted(start):
+        resolve(space, query)  # A misspelt word must not come to light only after a long fit.
+    session.fit(start)
     # Where our own choice of word fails, the page says why and the user types another.
     with suppress(QueryError) if query is None else nullcontext():
-        session.compare(start.checked(space.dims))
-    commands = Commands(asdict(models), space.vocabulary)
+        session.compare(start)
+    commands = Commands(_model_flags(models), space.vocabulary)
     return Explorer(session, start, commands, list(dict.fromkeys(console.notices)))
+
+
+def _compression(reducing: Reducing, width: int) -> "Compression":
+    from embexplore.explorer.settings import Compression
+
+    describes_reduction = any(one is not None for one in (reducing.dims, reducing.method, reducing.rescale))
+    is_rounding_alone = reducing.dtype is not None and not describes_reduction
+    return Compression(
+        original_dims=width,
+        dims=default_dims(width) if reducing.dims is None else reducing.dims,
+        method=None if is_rounding_alone else method_of(reducing.method),
+        rescale=reducing.rescale,
+        metric=reducing.metric,
+        codec=DEFAULT_CODEC if reducing.dtype is None else codec_named(reducing.dtype),
+        asked_bytes=reducing.bytes,
+    )
+
+
+def _model_flags(models: Models) -> list[str]:
+    """Arguments that load the same models from any folder."""
+    from embexplore.explorer.commands import anchored
+
+    anywhere = replace(
+        models,
+        model=anchored(models.model),
+        labels=anchored(models.labels),
+        against=anchored(models.against),
+        against_labels=anchored(models.against_labels),
+    )
+    return flags(**asdict(anywhere))

@@ -1,54 +1,99 @@
-"""Blocks as HTML. Styles are inline, because notebooks strip style sheets."""
+"""Blocks as HTML, for notebooks, the report and the explorer.
+
+`elements` decides the structure, and keeps words apart from it. The explorer builds those elements in the browser
+and styles their classes itself. `render` writes them out with inline styles, because notebooks strip style sheets.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from html import escape
+from typing import NamedTuple
 
 from embexplore._support.text import visible
-from embexplore.display.blocks import Alternatives, Block, Line, Paragraph, Table, spans_of
+from embexplore.display.blocks import Alternatives, Block, Line, Paragraph, Span, Table, spans_of
 
-# Mid-tones that read on light and dark. A page may set the two variables.
+# By class. The colours are mid-tones that read on light and dark, and a page may set their two variables.
 _STYLES = {
     "cosine": "color:var(--cosine,#2b7bd0)",
     "euclidean": "color:var(--euclidean,#d8453b)",
     "strong": "font-weight:600",
     "faint": "opacity:.7",
+    "left": "text-align:left;white-space:pre",
+    "right": "text-align:right;white-space:pre",
 }
-_ALIGN = {"l": "left", "r": "right"}
+_ALIGNMENTS = {"l": "left", "r": "right"}
+
+
+class Element(NamedTuple):
+    tag: str
+    attributes: dict[str, str]
+    children: Sequence[Element | str]  # A string is text, and never markup.
+
+
+def elements(blocks: Iterable[Block]) -> list[Element]:
+    found = []
+    for block in blocks:
+        if isinstance(block, Paragraph):
+            found.append(_paragraph(block.line))
+        elif isinstance(block, Alternatives):
+            found += [_table(table) for table in block.options[0]]
+        else:
+            found.append(_table(block))
+    return found
 
 
 def render(blocks: Iterable[Block]) -> str:
-    parts = []
-    for block in blocks:
-        if isinstance(block, Paragraph):
-            parts.append(f"<p>{_inline(block.line)}</p>")
-        else:
-            parts += map(_table, block.options[0] if isinstance(block, Alternatives) else [block])
+    parts = [_html(element) for element in elements(blocks)]
     # Without these classes, Jupyter would read a word like $x$ as mathematics.
     return "\n".join(['<div class="tex2jax_ignore mathjax_ignore">', *parts, "</div>"])
 
 
-def _inline(line: Line) -> str:
-    return "".join(
-        f'<span style="{_STYLES[style]}">{escape(visible(text))}</span>' if style else escape(visible(text))
+def _html(node: Element | str) -> str:
+    if isinstance(node, str):
+        return escape(node)
+    attributes = dict(node.attributes)
+    classes = attributes.pop("class", "").split()
+    if styles := [_STYLES[name] for name in classes if name in _STYLES]:
+        attributes["style"] = ";".join(styles)
+    written = "".join(f' {name}="{escape(value)}"' for name, value in attributes.items())
+    return f"<{node.tag}{written}>{''.join(map(_html, node.children))}</{node.tag}>"
+
+
+def _paragraph(line: Line) -> Element:
+    if isinstance(line, Span) and line.style == "strong":
+        # An <h2> would be out of all proportion in a notebook.
+        return Element("p", {"role": "heading", "aria-level": "2"}, _spans(line))
+    return Element("p", {}, _spans(line))
+
+
+def _spans(line: Line) -> list[Element | str]:
+    return [
+        Element("span", {"class": style}, [visible(text)]) if style else visible(text)
         for text, style in spans_of(line)
-    )
+    ]
 
 
-def _cell(tag: str, line: Line, align: str, columns: int = 1) -> str:
-    span = f' colspan="{columns}"' if columns > 1 else ""
-    return f'<{tag}{span} style="text-align:{_ALIGN[align]};white-space:pre">{_inline(line)}</{tag}>'
-
-
-def _table(table: Table) -> str:
-    def row(tag: str, cells: Sequence[Line]) -> str:
-        if len(cells) < len(table.align):
-            return f"<tr>{_cell('th', cells[0], 'l', len(table.align))}</tr>"
-        return f"<tr>{''.join(_cell(tag, cell, align) for cell, align in zip(cells, table.align, strict=True))}</tr>"
-
+def _table(table: Table) -> Element:
     head = [
-        f"<tr>{''.join(_cell('th', title, 'l', count) for title, count in group)}</tr>"
+        Element("tr", {}, [_wide_heading(title, columns, "group") for title, columns in group])
         for group in table.groups
     ]
-    head += [row("th", table.headers)] if table.headers else []
-    body = [row("td", cells) for cells in table.rows]
-    return f"<table><thead>{''.join(head)}</thead><tbody>{''.join(body)}</tbody></table>"
+    if table.headers:
+        head.append(_row("th", table.headers, table.align))
+    body = [_row("td", cells, table.align) for cells in table.rows]
+    return Element("table", {}, [Element("thead", {}, head), Element("tbody", {}, body)])
+
+
+def _row(tag: str, lines: Sequence[Line], align: str) -> Element:
+    if len(lines) < len(align):
+        return Element("tr", {}, [_wide_heading(lines[0], len(align), "subheading")])
+    cells = [
+        Element(tag, {"class": _ALIGNMENTS[side]}, _spans(line))
+        for line, side in zip(lines, align, strict=True)
+    ]
+    return Element("tr", {}, cells)
+
+
+def _wide_heading(title: Line, columns: int, kind: str) -> Element:
+    return Element("th", {"class": f"left {kind}", "colspan": str(columns)}, _spans(title))

@@ -3,18 +3,20 @@
 import base64
 import io
 import json
-from collections.abc import Iterable
 from dataclasses import fields
 
 from embexplore._support.text import quote, visible
-from embexplore.analysis.compare import Comparison
+from embexplore.analysis.compare import Comparison, compare
 from embexplore.analysis.plane import Plane, planes_of
-from embexplore.display.blocks import Alternatives, Block, Line, Paragraph, Table, spans_of
+from embexplore.display.markup import elements
 from embexplore.display.result import Record
 from embexplore.display.spreadsheet import write_csv
 from embexplore.errors import EmbexploreError
+from embexplore.reduction.rescaling import RESCALINGS
+from embexplore.spaces.base import BaseSpace
 from embexplore.survival.examples import Examples
 from embexplore.survival.results import Study
+from embexplore.vectors.metrics import RIVALS
 
 MEDIA_TYPES = {
     "png": "image/png",
@@ -34,14 +36,34 @@ def shown(word: str) -> str:
 def comparison_record(comparison: Comparison) -> Record:
     planes = planes_of(comparison, most_others=_BACKGROUND_WORDS)
     words = {comparison.query, *(mark.word for side in planes for plane in side for mark in plane.marks)}
+    caveat = comparison.reduced.space.caveat
     return {
         "comparison": comparison.to_dict(),
+        "caveat": visible(caveat.text) if caveat else None,
         "planes": {
             name: [_plane_record(plane) for plane in side]
             for name, side in zip(comparison.sides, planes, strict=True)
         },
         "spellings": [[word, shown(word)] for word in sorted(words) if shown(word) != word],
     }
+
+
+def original_record(space: BaseSpace, query: str, k: int) -> Record:
+    """The first half of a comparison, for as long as its second space is not fitted."""
+    record = comparison_record(compare(space, space, query, k))
+    comparison = record["comparison"]
+    del (
+        record["planes"]["reduced"],
+        comparison["reduced"],
+        comparison["kept"],
+        comparison["agreement"]["reduced"],
+    )
+    for word in comparison["words"]:
+        del word["reduced"]
+    for metric in RIVALS:
+        for entry in comparison["original"][metric.name]:
+            del entry["rank_after"]
+    return record
 
 
 def _plane_record(plane: Plane) -> Record:
@@ -57,10 +79,24 @@ def study_record(study: Study, examples: Examples) -> Record:
     return {
         "study": study.to_dict(),
         "verdict": [visible(paragraph) for paragraph in study.verdict.split("\n\n")],
-        "tables": _block_records(study.tables()),
+        "panels": _panels(study),
+        "tables": elements(study.tables()),
         "examples": examples.to_dict(),
-        "example_blocks": _block_records(examples.blocks()),
+        "example_blocks": elements(examples.blocks()),
     }
+
+
+def _panels(study: Study) -> list[Record]:
+    """The curves have one for each method. Those that rescale another's result come last."""
+    plain, rescaled = [], []
+    for name, (first, *_) in study.by_method.items():
+        if first.rescale is None:
+            plain.append({"name": name, "title": name})
+        else:
+            rescaled.append(
+                {"name": name, "title": f"{name.removesuffix('+rescale')}, {RESCALINGS[first.rescale]}"}
+            )
+    return plain + rescaled
 
 
 def failure_message(error: Exception) -> str:
@@ -69,30 +105,6 @@ def failure_message(error: Exception) -> str:
     if isinstance(error, EmbexploreError):
         return visible(str(error))
     return "The explorer met a fault of its own: its terminal has the details."
-
-
-def _block_records(blocks: Iterable[Block]) -> list[Record]:
-    """The page cannot use `display.markup`, whose inline styles its security policy forbids."""
-    records: list[Record] = []
-    for block in blocks:
-        if isinstance(block, Paragraph):
-            records.append({"line": _spans(block.line)})
-        else:
-            records += map(_table_record, block.options[0] if isinstance(block, Alternatives) else [block])
-    return records
-
-
-def _table_record(table: Table) -> Record:
-    return {
-        "groups": [[[_spans(title), columns] for title, columns in group] for group in table.groups],
-        "headers": [_spans(header) for header in table.headers],
-        "rows": [[_spans(cell) for cell in row] for row in table.rows],
-        "align": table.align,
-    }
-
-
-def _spans(line: Line) -> list[tuple[str, str]]:
-    return [(visible(text), style) for text, style in spans_of(line)]
 
 
 def file_bytes(result: Comparison | Study, extension: str) -> bytes:

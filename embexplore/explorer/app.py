@@ -13,20 +13,30 @@ from embexplore._support.text import visible
 from embexplore.display.result import Record
 from embexplore.errors import EmbexploreError, UnknownWordError
 from embexplore.explorer import guard
-from embexplore.explorer.answers import MEDIA_TYPES, comparison_record, failure_message, file_bytes, shown
+from embexplore.explorer.answers import (
+    MEDIA_TYPES,
+    comparison_record,
+    failure_message,
+    file_bytes,
+    original_record,
+    shown,
+)
+from embexplore.explorer.choices import choices_record, sizes_record
 from embexplore.explorer.commands import Commands
 from embexplore.explorer.completion import Completer
-from embexplore.explorer.session import Session
-from embexplore.explorer.settings import MOST_NEIGHBORS, Settings, check_text
+from embexplore.explorer.fits import Fits
+from embexplore.explorer.session import NotFittedError, Session
+from embexplore.explorer.settings import Settings, check_text
 from embexplore.explorer.studies import Studies
 from embexplore.explorer.watcher import CancelledError, Watcher
 from embexplore.feedback import listening
-from embexplore.reduction import METHODS
 
 _STATIC = Path(__file__).with_name("static")
 # Windows takes media types from its registry, where scripts may be plain text, which browsers refuse to run.
 _STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".html": "text/html"}
 _EXTENSION = f"<any({', '.join(MEDIA_TYPES)}):extension>"
+_STATUSES = {UnknownWordError: 404, NotFittedError: 409, EmbexploreError: 400}  # The first that applies.
+_SECONDS_TO_FINISH = 0.5
 
 
 class Explorer:
@@ -40,11 +50,15 @@ class Explorer:
         self._completer = Completer(session.searched.vocabulary)
         self._closing = Event()
         self._studies = Studies(session, commands)
+        self._fits = Fits(session)
 
     def close(self) -> None:
         """Stop whatever is being worked out."""
         self._closing.set()
         self._studies.close()
+        self._fits.close()
+        if self._session.turn.acquire(timeout=_SECONDS_TO_FINISH):  # Wait for a search that is under way.
+            self._session.turn.release()
 
     def model(self) -> Record:
         session = self._session
@@ -53,11 +67,10 @@ class Explorer:
             "title": session.space.title,
             "words": len(session.searched),
             "dims": session.space.dims,
-            "against": session.against and visible(session.against.after.name),
-            "methods": list(METHODS),
-            "most_neighbors": MOST_NEIGHBORS,
-            "start": self._start.to_dict(),
+            "against": visible(session.against.after.name) if session.against else None,
+            "start": self._start.parameters(),
             "notices": self._notices,
+            **choices_record(session.space.dims),
         }
 
     def completions(self) -> Record:
@@ -67,10 +80,18 @@ class Explorer:
         }
 
     def comparison(self) -> Record:
-        settings = self._settings()
+        session, settings = self._session, self._settings()
         with self._working() as watcher:
-            record = comparison_record(self._session.compare(settings))
-        return record | {"command": self._commands.compare(settings), "notices": watcher.notices}
+            try:
+                record = comparison_record(session.compare(settings))
+            except NotFittedError:
+                record = original_record(session.space, settings.query, settings.k)
+        return record | {
+            "fit": self._fits.describe(settings),
+            "sizes": sizes_record(settings),
+            "command": self._commands.compare(settings),
+            "notices": watcher.notices,
+        }
 
     def comparison_file(self, extension: str) -> Response:
         settings = self._settings()
@@ -78,12 +99,11 @@ class Explorer:
             content = file_bytes(self._session.compare(settings), extension)
         return _download(content, f"compare.{extension}", watcher)
 
+    def fit(self) -> Record:
+        return self._control(self._fits)
+
     def study(self) -> Record:
-        if request.method == "POST":
-            self._studies.start(self._settings())
-        elif request.method == "DELETE":
-            self._studies.cancel()
-        return self._studies.status()
+        return self._control(self._studies)
 
     def study_file(self, extension: str) -> Response:
         study = self._studies.finished(self._settings())
@@ -93,8 +113,16 @@ class Explorer:
             content = file_bytes(study, extension)
         return _download(content, f"study.{extension}", watcher)
 
+    def _control(self, jobs: Fits | Studies) -> Record:
+        """POST starts a job, DELETE cancels it, and each request gets its status."""
+        if request.method == "POST":
+            jobs.start(self._settings())
+        elif request.method == "DELETE":
+            jobs.cancel()
+        return jobs.status()
+
     def _settings(self) -> Settings:
-        return self._start.changed_by(request.args, self._session.space.dims)
+        return self._start.changed_by(request.args)
 
     @contextmanager
     def _working(self) -> Iterator[Watcher]:
@@ -112,6 +140,7 @@ def create_app(explorer: Explorer) -> Flask:
     app.get("/api/complete")(explorer.completions)
     app.get("/api/compare")(explorer.comparison)
     app.get(f"/api/compare.{_EXTENSION}")(explorer.comparison_file)
+    app.route("/api/fit", methods=["GET", "POST", "DELETE"])(explorer.fit)
     app.route("/api/study", methods=["GET", "POST", "DELETE"])(explorer.study)
     app.get(f"/api/study.{_EXTENSION}")(explorer.study_file)
     for kind in (HTTPException, EmbexploreError, CancelledError, MemoryError):
@@ -140,7 +169,5 @@ def _failure(error: Exception) -> tuple[Record, int]:
         return {"error": "The explorer is stopping."}, 503
     if isinstance(error, HTTPException) and not isinstance(error, InternalServerError):
         return {"error": error.description}, error.code or 400
-    status = (
-        404 if isinstance(error, UnknownWordError) else 400 if isinstance(error, EmbexploreError) else 500
-    )
+    status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
     return {"error": failure_message(error)}, status

@@ -2,34 +2,29 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from embexplore.display.shell import command_line, flags
-from embexplore.explorer.settings import NO_RESCALING, Settings
+from embexplore.explorer.settings import Settings, has_several_sizes
 from embexplore.vectors.vocabulary import Vocabulary
 
-_PATH_OPTIONS = ("model", "labels", "against", "against_labels")
-SOURCE_OPTIONS = (*_PATH_OPTIONS, "limit", "encoding", "against_encoding", "center", "normalize")
 # Even inside double quotes, cmd or PowerShell gives these a meaning.
 _SPECIAL_ON_WINDOWS = re.compile(r'["“”„%$!`\\]')
 
 
 class Commands:
-    """`sources` holds the options that `serve` loaded its models with, and `vocabulary` the first's words."""
+    """`model_flags` are the arguments that load the models again, and `vocabulary` has the first's words."""
 
     def __init__(
-        self, sources: Mapping[str, Any], vocabulary: Vocabulary, *, windows: bool = os.name == "nt"
+        self, model_flags: Sequence[str], vocabulary: Vocabulary, *, windows: bool = os.name == "nt"
     ) -> None:
-        self._sources = flags(
-            **{name: _anchored(v) if name in _PATH_OPTIONS and v else v for name, v in sources.items()}
-        )
+        self._model_flags = model_flags
         self._vocabulary = vocabulary
         self._windows = windows
 
     def compare(self, settings: Settings) -> str:
-        options = [*self._sources, *_reduction_flags(settings), *flags(k=settings.k)]
+        options = [*self._model_flags, *_compression_flags(settings), *flags(k=settings.k)]
         query = settings.query
         if not self._can_be_typed(query) and (row := self._vocabulary.row_of(query)) is not None:
             return self._line("compare", *flags(row=row), *options)
@@ -38,7 +33,7 @@ class Commands:
         return self._line("compare", query, *options)
 
     def study(self, settings: Settings) -> str:
-        return self._line("study", *self._sources, *flags(k=settings.k, seed=settings.seed or None))
+        return self._line("study", *self._model_flags, *flags(k=settings.k, seed=settings.seed or None))
 
     def _can_be_typed(self, word: str) -> bool:
         return bool(word) and word.isprintable() and not (self._windows and _SPECIAL_ON_WINDOWS.search(word))
@@ -47,17 +42,30 @@ class Commands:
         return command_line(arguments, windows=self._windows)
 
 
-def _reduction_flags(settings: Settings) -> list[str]:
-    return flags(
-        dims=settings.dims,
-        method=settings.method,
-        rescale=None if settings.rescale == NO_RESCALING else settings.rescale,
-        seed=settings.seed if settings.method == "random" else None,
-    )
+def _compression_flags(settings: Settings) -> list[str]:
+    """Only those that have an effect, since the command refuses or remarks on the others."""
+    if (compression := settings.compression) is None:
+        return []
+    arguments = []
+    if method := compression.method:
+        arguments += flags(
+            dims=compression.dims,
+            method=method.name,
+            rescale=compression.rescale,
+            metric=compression.metric if method.fits_neighbors else None,
+            seed=settings.seed if method.uses_seed else None,
+        )
+    if compression.rounds:
+        arguments += flags(dtype=compression.codec.name)
+        if has_several_sizes(compression.codec, compression.stored_dims):
+            arguments += flags(bytes=compression.bytes_per_word)
+    return arguments
 
 
-def _anchored(source: str) -> str:
+def anchored(source: str | None) -> str | None:
     """A path that works from any folder. A model's name stays as it is."""
+    if not source:
+        return source
     path = Path(source)
     is_local = os.path.exists(source) or any(map(os.path.isfile, path.parents))  # noqa: PTH110
     return str(path.absolute()) if is_local else source

@@ -1,19 +1,99 @@
-"""What the page's controls set, read from a request."""
+"""What the page's controls set, and how it is written in an address."""
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 from embexplore._support.checks import check_dims, check_seed, one_of, whole_number
-from embexplore._support.text import quote
+from embexplore._support.text import counted, quote
+from embexplore.codecs import codec_named
+from embexplore.codecs.codec import Codec
 from embexplore.errors import OptionError
 from embexplore.reduction import METHODS
+from embexplore.reduction.method import FitOptions, Method
 from embexplore.reduction.rescaling import RESCALINGS
+from embexplore.vectors.metrics import RIVALS, rivals_named
 
 MOST_NEIGHBORS = 100
 LONGEST_QUERY = 2_000
-NO_RESCALING = "none"
+NONE = "none"  # As a method or a rescaling.
+BOTH = "both"  # As the metric that a method is fitted for.
+AUTO = "auto"  # As the bytes a word: the codec's own choice for the width.
+
+Parameters = dict[str, str]
+
+
+@dataclass(frozen=True)
+class Compression:
+    """How the second space is made from the first: a reduction, and then rounding."""
+
+    original_dims: int
+    dims: int
+    method: Method | None  # None leaves out the reduction, and so `dims`, `rescale` and `metric` do nothing.
+    rescale: str | None
+    metric: str | None  # For a method that fits neighbours. None is both.
+    codec: type[Codec]
+    asked_bytes: int | None  # None leaves the size to the codec.
+
+    def __post_init__(self) -> None:
+        check_dims(self.dims, self.original_dims)
+        self.codec.checked_size(self.stored_dims, self.asked_bytes)
+
+    @property
+    def bytes_per_word(self) -> int:
+        return self.asked_bytes or self.codec.default_size(self.stored_dims)
+
+    @property
+    def rounds(self) -> bool:
+        """After a reduction, a lossless codec is left out, as it is on the command line."""
+        return self.method is None or not self.codec.is_lossless
+
+    @property
+    def stored_dims(self) -> int:
+        return self.original_dims if self.method is None else self.dims
+
+    def parameters(self) -> Parameters:
+        return {
+            "dims": str(self.dims),
+            "method": self.method.name if self.method else NONE,
+            "rescale": self.rescale or NONE,
+            "metric": self.metric or BOTH,
+            "dtype": self.codec.name,
+            "bytes": AUTO if self.asked_bytes is None else str(self.asked_bytes),
+        }
+
+    @staticmethod
+    def parse(given: Mapping[str, str], width: int) -> "Compression":
+        method = one_of("method", given["method"], [*METHODS, NONE])
+        rescale = one_of("rescale", given["rescale"], [NONE, *RESCALINGS])
+        metric = one_of("metric", given["metric"], [BOTH, *(rival.name for rival in RIVALS)])
+        codec = codec_named(given["dtype"])
+        # A size that the server was started with must not spoil a request for a codec that has only one.
+        is_sized = has_several_sizes(codec, width) and given["bytes"] != AUTO
+        return Compression(
+            original_dims=width,
+            dims=check_dims(_number(given["dims"]), width),
+            method=None if method == NONE else METHODS[method],
+            rescale=None if rescale == NONE else rescale,
+            metric=None if metric == BOTH else metric,
+            codec=codec,
+            asked_bytes=whole_number("bytes", _number(given["bytes"]), 1) if is_sized else None,
+        )
+
+
+@dataclass(frozen=True)
+class FitRequest:
+    """A method with the options that it reads. The rest keep their defaults, so that they cause no new fit."""
+
+    method: Method
+    options: FitOptions
+
+    @property
+    def cache_key(self) -> str:
+        return self.method.cache_key(self.options)
+
+    def __str__(self) -> str:
+        return f"{self.method.name} at {counted(self.options.dims, 'dimension')}"
 
 
 @dataclass(frozen=True)
@@ -21,36 +101,53 @@ class Settings:
     query: str
     k: int
     seed: int
-    # These three are None where a second model takes the reduction's place.
-    dims: int | None = None
-    method: str | None = None
-    rescale: str | None = None
+    compression: Compression | None = None  # None where a second model takes its place.
 
-    def to_dict(self) -> dict[str, Any]:
+    def parameters(self) -> Parameters:
         """The settings that a request may change."""
-        return {f.name: value for f in fields(self) if (value := getattr(self, f.name)) is not None}
+        own = {"query": self.query, "k": str(self.k), "seed": str(self.seed)}
+        return own | self.compression.parameters() if self.compression else own
 
-    def checked(self, width: int) -> "Settings":
-        check_text("query", self.query)
-        whole_number("k", self.k, 1, MOST_NEIGHBORS, why="the compare command takes more")
-        check_seed(self.seed)
-        if self.dims is not None:
-            check_dims(self.dims, width)
-            one_of("method", self.method, METHODS)
-            one_of("rescale", self.rescale, (NO_RESCALING, *RESCALINGS))
-        return self
+    def checked(self) -> "Settings":
+        return self.changed_by({})
 
-    def changed_by(self, parameters: Mapping[str, str], width: int) -> "Settings":
-        current = self.to_dict()
-        changes: dict[str, Any] = {}
-        for name, text in parameters.items():
-            one_of("A parameter", name, current)
-            is_number = isinstance(current[name], int) and re.fullmatch(r"-?[0-9]{1,18}", text)
-            changes[name] = int(text) if is_number else check_text(name, text)
-        return replace(self, **changes).checked(width)
+    def changed_by(self, changes: Mapping[str, str]) -> "Settings":
+        """Checks every setting, changed or not."""
+        given = self.parameters()
+        for name, text in changes.items():
+            given[one_of("A parameter", name, given)] = check_text(name, text)
+        k = whole_number("k", _number(given["k"]), 1, MOST_NEIGHBORS, why="the compare command takes more")
+        return Settings(
+            query=check_text("query", given["query"]),
+            k=k,
+            seed=check_seed(_number(given["seed"])),
+            compression=Compression.parse(given, self.compression.original_dims)
+            if self.compression
+            else None,
+        )
+
+    @property
+    def fit_request(self) -> FitRequest | None:
+        if self.compression is None or (method := self.compression.method) is None:
+            return None
+        options = FitOptions(self.compression.dims)
+        if method.uses_seed:
+            options = replace(options, seed=self.seed)
+        if method.fits_neighbors:
+            options = replace(options, k=self.k, metrics=rivals_named(self.compression.metric))
+        return FitRequest(method, options)
+
+
+def has_several_sizes(codec: type[Codec], dims: int) -> bool:
+    return len(codec.sizes(dims)) > 1
 
 
 def check_text(name: str, text: str) -> str:
     if len(text) > LONGEST_QUERY:
         raise OptionError(f"The {name} {quote(text)} is too long: give at most {LONGEST_QUERY:,} characters.")
     return text
+
+
+def _number(text: str) -> int | str:
+    """Any other text is left for the check that follows, which names it."""
+    return int(text) if re.fullmatch(r"-?[0-9]{1,18}", text) else text

@@ -1,95 +1,63 @@
-"""Runs one study at a time in the background, while the page polls."""
+"""The Study view's work: the default study, and examples under the page's settings."""
 
-import logging
-from threading import Event, Lock, Thread
+from dataclasses import replace
+from typing import NamedTuple
 
 from embexplore.display.result import Record
-from embexplore.errors import EmbexploreError
-from embexplore.explorer.answers import failure_message, study_record
+from embexplore.explorer.answers import study_record
 from embexplore.explorer.commands import Commands
+from embexplore.explorer.jobs import JobRunner
 from embexplore.explorer.session import Session
 from embexplore.explorer.settings import Settings
-from embexplore.explorer.watcher import CancelledError, Watcher
-from embexplore.feedback import listening
+from embexplore.explorer.watcher import Watcher
+from embexplore.feedback import notice
+from embexplore.reduction import DEFAULT_METHOD
 from embexplore.survival.examples import examples
 from embexplore.survival.results import Study
 from embexplore.survival.study import study
 
-_EXAMPLES_SHARE = 0.1  # Of the progress bar.
-_SECONDS_TO_STOP = 3.0
+_STUDY_SHARE = 0.9  # Of the progress bar. The examples take the rest.
 
 
-class _Run(Thread):
-    def __init__(self, session: Session, settings: Settings, earlier: "_Run | None") -> None:
-        super().__init__(name="embexplore-study", daemon=True)
-        self.settings = settings
-        self.stop = Event()
-        self.study: Study | None = None
-        self._session = session
-        self._earlier = earlier
-        self._watcher = Watcher(self.stop)
-        self._outcome: Record | None = None
-
-    def run(self) -> None:
-        if self._earlier is not None:
-            self._earlier.join()  # It was told to stop, and two at once would double the memory.
-            self._earlier = None
-        try:
-            with listening(self._watcher):
-                self._outcome = {"state": "done", **self._measure()}
-        except CancelledError:
-            pass
-        except Exception as error:  # The page must hear of any failure, or it would wait for ever.
-            if not isinstance(error, EmbexploreError | MemoryError) and not self.stop.is_set():
-                logging.getLogger("embexplore").exception("The study failed.")
-            self._outcome = {"state": "failed", "message": failure_message(error)}
-
-    def _measure(self) -> Record:
-        session, k, seed = self._session, self.settings.k, self.settings.seed
-        self._watcher.begin("Measuring neighbours and pairs", share=1 - _EXAMPLES_SHARE)
-        self.study = study(session.space, session.against, k=k, seed=seed)
-        self._watcher.begin("Finding examples", share=_EXAMPLES_SHARE)
-        found = examples(session.space, session.second(self.settings), by="disagreement", k=k, seed=seed)
-        return study_record(self.study, found)
-
-    def status(self) -> Record:
-        progress = {"state": "running", "step": self._watcher.step, "fraction": self._watcher.fraction}
-        known = {"settings": self.settings.to_dict(), "notices": list(self._watcher.notices)}
-        return (self._outcome or progress) | known
+class _Findings(NamedTuple):
+    study: Study
+    record: Record
 
 
-class Studies:
+class Studies(JobRunner[_Findings]):
     """Holds the latest study, running or finished."""
 
     def __init__(self, session: Session, commands: Commands) -> None:
+        super().__init__()
         self._session = session
         self._commands = commands
-        self._latest: _Run | None = None
-        self._lock = Lock()
-
-    def start(self, settings: Settings) -> None:
-        with self._lock:
-            self.cancel()
-            run = _Run(self._session, settings, self._latest)
-            run.start()
-            self._latest = run
-
-    def cancel(self) -> None:
-        if (run := self._latest) is not None and run.is_alive():
-            run.stop.set()
-
-    def close(self) -> None:
-        self.cancel()
-        if self._latest is not None:
-            self._latest.join(_SECONDS_TO_STOP)
 
     def status(self) -> Record:
-        if (run := self._latest) is None or run.stop.is_set():
+        if (job := self.job) is None:
             return {"state": "idle"}
-        return run.status() | {"command": self._commands.study(run.settings)}
+        status = job.status() | {"command": self._commands.study(job.settings)}
+        return status | job.outcome.record if job.outcome else status
 
     def finished(self, settings: Settings) -> Study | None:
-        run = self._latest
-        return (
-            run.study if run and (run.settings.k, run.settings.seed) == (settings.k, settings.seed) else None
-        )
+        job = self.job
+        if job is None or job.outcome is None:
+            return None
+        is_same = (job.settings.k, job.settings.seed) == (settings.k, settings.seed)
+        return job.outcome.study if is_same else None
+
+    def work(self, settings: Settings, watcher: Watcher) -> _Findings:
+        session, k, seed = self._session, settings.k, settings.seed
+        watcher.begin_stage("Measuring neighbours and pairs", 0, _STUDY_SHARE)
+        measured = study(session.space, session.against, k=k, seed=seed)
+        watcher.begin_stage("Finding examples", _STUDY_SHARE, 1)
+        settings = self._without_slow_fit(settings)
+        found = examples(session.space, session.second(settings), by="disagreement", k=k, seed=seed)
+        record = study_record(measured, found) | {"example_settings": settings.parameters()}
+        return _Findings(measured, record)
+
+    def _without_slow_fit(self, settings: Settings) -> Settings:
+        unfitted = self._session.unfitted(settings)
+        if unfitted is None or settings.compression is None:
+            return settings
+        notice(f"{unfitted} is not fitted yet, so the examples use {DEFAULT_METHOD.name}.")
+        return replace(settings, compression=replace(settings.compression, method=DEFAULT_METHOD))

@@ -11,20 +11,20 @@ class CancelledError(Exception):
 
 
 class Watcher(Meter):
-    """Cancels the work, the next time that it moves on, once `stop` is set."""
+    """Follows the library's steps, as a terminal does. Once `stop` is set, the work's next move cancels it."""
 
     def __init__(self, stop: Event) -> None:
         super().__init__()
         self.notices: list[str] = []
         self.step = "Starting"
-        self.fraction = 0.0
+        self.fraction: float | None = 0.0  # None where the step's length is unknown.
         self._stop = stop
-        self._behind = self._share = 0.0
+        self._stage: tuple[float, float] | None = None
 
-    def begin(self, step: str, *, share: float) -> None:
-        """The progress that follows fills the next `share` of the whole."""
+    def begin_stage(self, step: str, start: float, end: float) -> None:
+        """Show all the steps that follow as one, which fills the bar from `start` to `end`."""
         self.step = step
-        self._behind, self._share = self._behind + self._share, share
+        self._stage = (start, end)
 
     def notice(self, message: str) -> None:
         if (shown := visible(message)) not in self.notices:
@@ -33,4 +33,8 @@ class Watcher(Meter):
     def show(self, label: str, fraction: float | None) -> None:
         if self._stop.is_set():
             raise CancelledError
-        self.fraction = max(self.fraction, self._behind + self._share * (fraction or 0.0))
+        if self._stage is None:
+            self.step, self.fraction = visible(label), fraction
+        elif fraction is not None:
+            start, end = self._stage
+            self.fraction = max(self.fraction or 0.0, start + (end - start) * fraction)

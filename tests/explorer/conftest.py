@@ -1,5 +1,8 @@
+import json
 import os
+import shlex
 import shutil
+import time
 from contextlib import ExitStack, closing
 from dataclasses import fields
 from functools import partial
@@ -7,7 +10,9 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
+from embexplore.cli import cli
 from embexplore.cli.options.models import Models
 from embexplore.cli.options.reducing import Reducing
 from embexplore.cli.serve import command, open_explorer
@@ -71,13 +76,14 @@ def flat_model(model, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def true_neighbors(model):
-    """The four lists, by brute force and NumPy's SVD."""
+    """The four lists, by brute force. `after` is the second space's matrix, or a width for NumPy's SVD."""
 
-    def lists(word, dims, k=10):
+    def lists(word, after, k=10):
         row = model.words.index(word)
-        axes = np.linalg.svd(model.matrix, full_matrices=False).Vh[:dims]
+        if isinstance(after, int):
+            after = model.matrix @ np.linalg.svd(model.matrix, full_matrices=False).Vh[:after].T
         orders = []
-        for matrix in (model.matrix, model.matrix @ axes.T):
+        for matrix in (model.matrix, after):
             cosines = matrix @ matrix[row] / np.linalg.norm(matrix, axis=1)
             orders += map(np.argsort, (-cosines, np.linalg.norm(matrix - matrix[row], axis=1)))
         return [[model.words[other] for other in order if other != row][:k] for order in orders]
@@ -111,11 +117,61 @@ def client(app_of):
     return app_of().test_client()
 
 
+class Api:
+    """The explorer's API, with the steps that many tests take."""
+
+    def __init__(self, client):
+        self.client = client
+
+    def compare(self, **parameters):
+        response = self.client.get("/api/compare", query_string=parameters)
+        assert response.status_code == 200, response.text
+        return response.json
+
+    def lists(self, **parameters):
+        comparison = self.compare(**parameters)["comparison"]
+        sides = [comparison[side] for side in ("original", "reduced") if side in comparison]
+        return [[one["word"] for one in side[metric]] for side in sides for metric in ("cosine", "euclidean")]
+
+    def checked_command(self, **parameters):
+        """The command that the page shows, once it has given the page's result with no remark."""
+        answer = self.compare(**parameters)
+        outcome = CliRunner().invoke(cli, [*shlex.split(answer["command"])[1:], "--format", "json"])
+        assert (outcome.exit_code, outcome.stderr) == (0, "")
+        assert json.loads(outcome.stdout) == answer["comparison"]
+        return answer["command"]
+
+    def finish(self, job, **parameters):
+        """Starts a "study" or a "fit", and gives its last status."""
+        status = self.client.post(f"/api/{job}", query_string=parameters).json
+        while status["state"] == "running":
+            time.sleep(0.01)
+            status = self.client.get(f"/api/{job}").json
+        return status
+
+
+@pytest.fixture
+def api_of(app_of):
+    return lambda *arguments: Api(app_of(*arguments).test_client())
+
+
+@pytest.fixture
+def api(api_of):
+    return api_of()
+
+
 @pytest.fixture
 def serve(app_of):
     """Starts a real server, and gives its address."""
     with ExitStack() as stack:
         yield lambda *arguments: stack.enter_context(serving(app_of(*arguments), listen(0)))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
 
 
 def no_browser(reason):

@@ -29,12 +29,8 @@ def run(command, *more):
     return outcome.stdout
 
 
-def test_the_lists_are_those_of_a_brute_force(client, true_neighbors):
-    comparison = compare(client, query="king", dims=5, k=7)["comparison"]
-    lists = [
-        comparison[side][metric] for side in ("original", "reduced") for metric in ("cosine", "euclidean")
-    ]
-    assert [[entry["word"] for entry in entries] for entries in lists] == true_neighbors("king", 5, 7)
+def test_the_lists_are_those_of_a_brute_force(api, true_neighbors):
+    assert api.lists(query="king", dims=5, k=7) == true_neighbors("king", 5, 7)
 
 
 def test_a_plane_holds_every_word_at_its_true_distance(client, model):
@@ -64,7 +60,8 @@ def test_the_command_gives_the_same_result(app_of, arguments, parameters):
 
 @pytest.mark.parametrize("against", [False, True])
 def test_the_command_works_for_awkward_words(app_of, model, flat_model, against):
-    client = app_of(*["--against", flat_model.path] * against).test_client()
+    arguments = ["--against", flat_model.path] if against else []
+    client = app_of(*arguments).test_client()
     for word in model.awkward:
         answer = compare(client, query=word)
         assert answer["command"].isprintable()
@@ -91,7 +88,7 @@ def test_the_command_works_from_another_folder(app_of, model, monkeypatch, tmp_p
     ],
 )
 def test_commands_on_windows(query, expected):
-    commands = Commands({}, Vocabulary.of(["cat", "%PATH%", "*", "it's", "-a.b"]), windows=True)
+    commands = Commands([], Vocabulary.of(["cat", "%PATH%", "*", "it's", "-a.b"]), windows=True)
     assert commands.compare(Settings(query, 3, 0)) == f"embexplore compare {expected}"
 
 
@@ -113,7 +110,17 @@ def test_a_figure_downloads_as_the_command_draws_it(client, extension, tmp_path)
 def test_the_options_set_the_start(app_of):
     arguments = ["king", "--dims", "3", "--method", "random", "-k", "4", "--seed", "9", "--rescale", "unit"]
     start = app_of(*arguments).test_client().get("/api/model").json["start"]
-    assert start == {"query": "king", "dims": 3, "method": "random", "k": 4, "seed": 9, "rescale": "unit"}
+    assert start == {
+        "query": "king",
+        "k": "4",
+        "seed": "9",
+        "dims": "3",
+        "method": "random",
+        "rescale": "unit",
+        "metric": "both",
+        "dtype": "float32",
+        "bytes": "auto",
+    }
 
 
 def test_it_opens_on_a_word_that_the_model_has(app_of, model):
@@ -153,6 +160,8 @@ def test_notices_come_with_their_answer(client):
         ("compare?k=", 400, "whole number"),
         ("compare?seed=-1", 400, "seed is -1"),
         ("compare?method=tsne", 400, "tsne"),
+        ("compare?metric=dot", 400, "dot"),
+        ("compare?dtype=int3", 400, "int3"),
         ("compare?rescale=big", 400, "big"),
         ("compare?model=other.bin", 400, "'model'"),
         ("compare.png?dims=x", 400, "'x'"),

@@ -2,7 +2,15 @@
 
 import pytest
 
-ADDRESSES = ["/", "/static/main.js", "/api/model", "/api/compare", "/api/compare.csv", "/api/study"]
+ADDRESSES = [
+    "/",
+    "/static/main.js",
+    "/api/model",
+    "/api/compare",
+    "/api/compare.csv",
+    "/api/study",
+    "/api/fit",
+]
 
 
 @pytest.mark.parametrize("host", ["other.example", "127.0.0.1.other.example", "localhost@other.example", ""])
@@ -30,7 +38,10 @@ def test_its_own_page_is_answered(client, host):
 )
 def test_another_sites_page_can_neither_read_nor_start_work(client, headers):
     responses = [client.get(address, headers=headers) for address in ADDRESSES]
-    responses += [client.open("/api/study", method=verb, headers=headers) for verb in ("POST", "OPTIONS")]
+    for job in ("/api/study", "/api/fit"):
+        responses += [
+            client.open(job, method=verb, headers=headers) for verb in ("POST", "DELETE", "OPTIONS")
+        ]
     assert {response.status_code for response in responses} == {403}
     assert not any("Access-Control-Allow-Origin" in response.headers for response in responses)
     assert "<script" not in responses[0].text

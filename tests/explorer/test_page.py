@@ -236,7 +236,7 @@ def test_it_works_by_keyboard_alone(visit, true_neighbors):
         keyboard.press(key)
     assert explorer.lists() == true_neighbors("woman", 6)
 
-    for key in ["Tab"] * 5 + ["ArrowRight", "ArrowRight", "ArrowDown"]:
+    for key in ["Tab"] * 6 + ["ArrowRight", "ArrowRight", "ArrowDown"]:
         keyboard.press(key)
     word = true_neighbors("woman", 6)[2][1]
     assert page.locator(".list .pointed bdi").all_inner_texts() == [word] * 4

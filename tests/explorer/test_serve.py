@@ -56,6 +56,7 @@ def test_without_a_port_it_takes_the_usual_one_or_else_another(monkeypatch):
     [
         (["--port", "70000"], "--port is 70000"),
         (["--dims", "17"], "--dims is 17"),
+        (["--dtype", "int8", "--bytes", "3"], "--bytes is 3"),
         (["-k", "101"], "-k is 101"),
         (["mousetrp"], "'mousetrap'"),
         (["--against", "other.bin", "--dims", "2"], "--dims and --against"),
@@ -85,6 +86,7 @@ def test_it_opens_the_browser_on_a_server_that_answers(model, monkeypatch):
     assert answers == [200]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one process")
 def test_ctrl_c_ends_it_cleanly_during_a_study():
     # A shell makes its background jobs ignore the signal, and their children inherit that.

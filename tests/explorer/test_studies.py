@@ -11,14 +11,6 @@ from embexplore.explorer import studies
 from embexplore.feedback import notice, progress
 
 
-def finish(client, address="/api/study"):
-    status = client.post(address).json
-    while status["state"] == "running":
-        time.sleep(0.02)
-        status = client.get("/api/study").json
-    return status
-
-
 @pytest.fixture
 def endless(monkeypatch):
     """A study that stays a third of the way until it is stopped. Gives an event for each run's end."""
@@ -47,10 +39,12 @@ def wait_for_runs(ends, count):
     pytest.fail("The study did not start.")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("against", [False, True])
-def test_the_study_and_its_downloads_are_the_commands(app_of, flat_model, against):
-    client = app_of("--limit", "350", *["--against", flat_model.path] * against).test_client()
-    status = finish(client, "/api/study?k=5&seed=3")
+def test_the_study_and_its_downloads_are_the_commands(api_of, flat_model, against):
+    arguments = ["--against", flat_model.path] if against else []
+    api = api_of("--limit", "350", *arguments)
+    client, status = api.client, api.finish("study", k=5, seed=3)
     outcome = CliRunner().invoke(cli, [*shlex.split(status["command"])[1:], "--format", "json"])
     assert json.loads(outcome.stdout) == status["study"]
     assert (status["study"]["k"], status["study"]["seed"]) == (5, 3)
@@ -59,16 +53,16 @@ def test_the_study_and_its_downloads_are_the_commands(app_of, flat_model, agains
     assert client.get("/api/study.json?k=6&seed=3").status_code == 409
 
 
-def test_too_few_words_get_a_message_and_no_verdict(app_of):
-    status = finish(app_of("--limit", "12").test_client())
+def test_too_few_words_get_a_message_and_no_verdict(api_of):
+    status = api_of("--limit", "12").finish("study")
     assert status["state"] == "failed"
     assert "12 words" in status["message"]
     assert "verdict" not in status
 
 
-def test_a_fault_in_a_study_reaches_the_page(client, monkeypatch, caplog):
+def test_a_fault_in_a_study_reaches_the_page(api, monkeypatch, caplog):
     monkeypatch.setattr(studies, "study", lambda *_spaces, **_settings: 1 / 0)
-    assert "its terminal has the details" in finish(client)["message"]
+    assert "its terminal has the details" in api.finish("study")["message"]
     assert "ZeroDivisionError" in caplog.text
 
 
@@ -90,7 +84,7 @@ def test_the_page_shows_progress_and_can_cancel(visit, endless):
     assert endless == []  # An address alone starts nothing.
     button.press("Enter")
     page.wait_for_selector("#study-step:has-text('30%')")
-    assert page.eval_on_selector("progress", "bar => bar.value") == pytest.approx(0.3)
+    assert page.eval_on_selector("#study-progress progress", "bar => bar.value") == pytest.approx(0.3)
     assert "This may take a while." in page.inner_text("#notices")
     page.keyboard.press("Enter")
     button.wait_for()
@@ -117,6 +111,15 @@ def test_the_page_shows_the_verdict_the_curves_and_links_to_examples(visit, mode
         page.get_by_role("button", name="JSON").click()
     study = json.loads(download.value.path().read_bytes())
     assert page.locator("#verdict > *").all_text_contents() == study["verdict"].split("\n\n")
+
+    assert page.locator("#curves .name").all_text_contents()[:4] == [
+        "svd",
+        "pca",
+        "random",
+        "svd, lengths restored",
+    ]
+    first_row = page.locator("#report tr:has(td)").first.locator("td").all_inner_texts()
+    assert first_row[:2] == ["2", f"{100 * study['rows'][0]['neighbors_kept']['cosine']:.1f}"]
 
     panel = page.locator("#curves figure svg").first
     drawn = panel.locator(".cosine polyline").get_attribute("points").split()

@@ -5,8 +5,6 @@ import { METRICS, METRIC_TITLES, number } from "./format.js";
 import { SHAPES, icon } from "./markers.js";
 import { MEASURES, SERIES_TITLES, captionOf, outcomeOf, seriesOf } from "./measures.js";
 
-const METHOD_TITLES = { "svd+rescale": "svd, lengths restored" };
-
 export class Curves {
   #root;
   #panels = [];
@@ -16,11 +14,8 @@ export class Curves {
     new ResizeObserver(() => requestAnimationFrame(() => this.#draw())).observe(root);
   }
 
-  show(study) {
-    const methods = [...new Set(study.rows.map((row) => row.method))].sort(
-      (a, b) => (a in METHOD_TITLES) - (b in METHOD_TITLES), // The control comes last.
-    );
-    const titleOf = (method) => METHOD_TITLES[method] ?? method;
+  /** `methods` has the `name` and `title` of each panel, in order. */
+  show(study, methods) {
     const widths = study.rows.map((row) => row.dims);
     this.#panels = [];
     const figures = Object.entries(MEASURES).map(([name, measure]) => {
@@ -28,13 +23,13 @@ export class Curves {
         0,
         ...study.rows.flatMap((row) => seriesOf(row[name]).map(([, value]) => value)),
       );
-      const panels = methods.map((method, index) => ({
+      const panels = methods.map(({ name: method, title }, index) => ({
         element: svg("svg", {
           role: "img",
-          "aria-label": `${measure.title}, ${titleOf(method)}. The table has its numbers.`,
+          "aria-label": `${measure.title}, ${title}. The table has its numbers.`,
         }),
         rows: study.rows.filter((row) => row.method === method),
-        title: titleOf(method),
+        title,
         name,
         hasScale: index === 0,
         domain: {

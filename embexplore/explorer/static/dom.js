@@ -24,6 +24,13 @@ export const html = (tag, attributes = {}, ...children) =>
 export const svg = (tag, attributes = {}, ...children) =>
   fill(set(document.createElementNS(SVG, tag), attributes), children);
 
+/** An element that the server laid out, as [tag, attributes, children], or its text. */
+export function build(node) {
+  if (typeof node === "string") return node;
+  const [tag, attributes, children] = node;
+  return html(tag, attributes, children.map(build));
+}
+
 /** One rem, in pixels. Drawings grow with the text, so that a projector's back row can read both. */
 export const rem = () => parseFloat(getComputedStyle(document.documentElement).fontSize);
 

@@ -7,10 +7,14 @@ import { showError, showNotices } from "./messages.js";
 const LONGEST_NAME = 60;
 let current = null;
 
-/** `result` is null, or has the `path` and `settings` to ask for, the `command`, and the file `name`'s parts. */
-export function offer(result) {
+/**
+ * `result` is null, or has the `command`, the `path` and `settings` to ask for, and the file `name`'s parts.
+ * Without a path there is nothing to download yet.
+ */
+export function showExport(result) {
   current = result;
   $("#export").hidden = !result;
+  for (const button of $$("#export button[value]")) button.disabled = !result?.path;
   // Lines break between arguments, and not at their dashes.
   const pieces = result?.command.split(/( )/) ?? [];
   fill(

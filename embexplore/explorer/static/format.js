@@ -9,6 +9,9 @@ export const compact = (value) => (value >= 10_000 ? `${Math.floor(value / 1000)
 
 export const counted = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 
+/** "a, b and c". */
+export const listing = (names) => new Intl.ListFormat("en-GB").format(names);
+
 export function number(value, decimals = 2) {
   if (value == null) return "none";
   const size = Math.abs(value);

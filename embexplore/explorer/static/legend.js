@@ -6,25 +6,22 @@ import { icon } from "./markers.js";
 
 export function legend(planes, query, model) {
   const isExpression = planes.original.length > 1;
+  const isCompared = "reduced" in planes;
   const entry = (kind, ...text) => html("li", {}, icon(kind), text);
   const region = (kind, text) => html("li", {}, html("span", { class: `swatch ${kind}` }), text);
+  const sign = (kind, mark, text) => html("li", {}, html("span", { class: kind }, mark), text);
   return [
     entry("query", html("bdi", {}, isExpression ? "query" : shortened(query, 16))),
     isExpression && entry("term", "its words"),
     entry("cosine", "cosine only"),
     entry("euclidean", "Euclidean only"),
     entry("both", "both"),
-    entry("elsewhere", "in the other side's lists"),
+    isCompared && entry("elsewhere", "in the other side's lists"),
     entry("others", "other words"),
     region("cosine", "wedge: by angle"),
     region("euclidean", "disc: by distance"),
-    html(
-      "li",
-      {},
-      html("span", { class: "lost" }, "→N"),
-      model.against ? "rank in the second" : "lost: its new rank",
-    ),
-    html("li", {}, html("span", { class: "new" }, "+"), "new"),
+    isCompared && sign("lost", "→N", model.against ? "rank in the second" : "lost: its new rank"),
+    isCompared && sign("new", "+", "new"),
   ];
 }
 

@@ -23,7 +23,8 @@ export class List {
 
   show(comparison, planes, spell) {
     const plane = planes.find(({ metrics }) => metrics.includes(this.#metric));
-    const reach = this.#metric === "cosine" ? degrees(plane.half_angle) : number(plane.radius);
+    const distance = number(plane.radius, plane.radius < 10 ? 2 : 1);
+    const reach = this.#metric === "cosine" ? degrees(plane.half_angle) : distance;
     fill(
       this.#heading,
       METRIC_TITLES[this.#metric],
@@ -41,6 +42,11 @@ export class List {
     );
     this.element.style.setProperty("--rows", entries.length + 1);
     if (earlier) this.#glideFrom(earlier);
+  }
+
+  clear() {
+    this.#query = null;
+    fill(this.#items);
   }
 
   point(word, standing) {
@@ -71,6 +77,7 @@ export class List {
   #change(entry, k) {
     const isBefore = this.#side === "original";
     const otherRank = isBefore ? entry.rank_after : entry.rank_before;
+    if (otherRank === undefined) return null; // The other space is not fitted yet.
     if (otherRank !== null && otherRank <= k) return null;
     const [first, second] = this.#model.against ? ["in the first", "in the second"] : ["before", "after"];
     const title = `rank ${count(otherRank)} ${isBefore ? second : first}`;

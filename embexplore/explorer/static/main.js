@@ -4,12 +4,12 @@ import { ask } from "./api.js";
 import { setUpComparison } from "./comparison.js";
 import { setUpControls } from "./controls.js";
 import { $, fill, html, set } from "./dom.js";
+import { setUpExport, showExport } from "./export.js";
 import { count, counted } from "./format.js";
 import { keepNotices, showError, showNotices } from "./messages.js";
 import { setUpSearch } from "./search.js";
 import { State } from "./state.js";
 import { setUpStudy } from "./study.js";
-import { offer, setUpExport } from "./export.js";
 import { setUpTheme } from "./theme.js";
 
 function describe({ name, against, words, title }) {
@@ -29,7 +29,7 @@ function setUpViews(state) {
     shown = state.view;
     showError(null);
     showNotices([]);
-    offer(null);
+    showExport(null);
     scrollTo(0, 0);
   });
 }

@@ -1,7 +1,7 @@
 // One space's card: its plane or planes, its two lists, and a line about the word that is pointed at.
 
 import { fill, html } from "./dom.js";
-import { METRICS, count, degrees, number } from "./format.js";
+import { METRICS, count, counted, degrees, number } from "./format.js";
 import { List } from "./list.js";
 import { Plane } from "./plane.js";
 
@@ -34,10 +34,21 @@ export class Side {
     );
   }
 
-  show(comparison, planes, spell) {
+  /** Takes the card away, with all its words. */
+  clear() {
+    this.element.hidden = true;
+    this.#comparison = null;
+    for (const list of this.#lists) list.clear();
+    while (this.#planes.length) this.#planes.pop().remove();
+  }
+
+  /** `bytes` is a word's size, where that is worth saying. */
+  show(comparison, planes, spell, bytes) {
+    this.element.hidden = false;
     [this.#comparison, this.#spell] = [comparison, spell];
     const [time, ...rest] = planes[0].heading.split(": ");
-    fill(this.#heading, time, " ", html("span", {}, rest.join(": ")));
+    const size = bytes ? html("small", {}, ` ${counted(bytes, "byte")} a word`) : null;
+    fill(this.#heading, html("div", {}, time, " ", html("span", {}, rest.join(": "))), size);
     this.#heading.title = planes[0].heading;
     for (const list of this.#lists) list.show(comparison, planes, spell);
 

@@ -66,7 +66,7 @@ export class State {
     const given = new URLSearchParams(location.search);
     this.view = given.get("view") === "study" ? "study" : "neighbors";
     this.settings = Object.fromEntries(
-      Object.entries(this.#start).map(([name, value]) => [name, given.get(name) ?? String(value)]),
+      Object.entries(this.#start).map(([name, value]) => [name, given.get(name) ?? value]),
     );
   }
 

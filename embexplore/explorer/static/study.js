@@ -1,37 +1,23 @@
 // The second view: starts the study, follows its progress, and shows what it found.
 
-import { ask, oneAtATime } from "./api.js";
 import { bars } from "./bars.js";
-import { blocks } from "./blocks.js";
 import { Curves } from "./curves.js";
-import { $, $$, fill, html } from "./dom.js";
-import { counted } from "./format.js";
+import { $, $$, build, fill, html } from "./dom.js";
+import { showExport } from "./export.js";
+import { counted, listing } from "./format.js";
+import { Job, showProgress } from "./job.js";
 import { showError, showNotices } from "./messages.js";
-import { offer } from "./export.js";
 
 export const STUDY_SETTINGS = ["k", "seed"];
-const POLL_TIME = 250; // Milliseconds.
 
 export function setUpStudy(state, model) {
   const curves = new Curves($("#curves"));
   const button = $("#study-button");
-  let order = null; // "POST" to start or "DELETE" to cancel, which a poll must not displace.
-  let timer;
-
-  const refresh = oneAtATime(async (_, newer) => {
-    clearTimeout(timer);
-    const method = order ?? "GET";
-    order = null;
-    const status = await ask("study", method === "POST" ? state.settings : {}, method).catch(
-      (error) => error,
-    );
-    if (state.view !== "study" || (newer() && !(status instanceof Error))) return;
-    show(status);
-    if (status.state === "running") timer = setTimeout(() => refresh(true), POLL_TIME);
-  });
+  const job = new Job("study", (status) => state.view === "study" && show(status));
 
   function show(status) {
-    const isOurs = STUDY_SETTINGS.every((name) => status.settings?.[name] === Number(state.settings[name]));
+    const isSame = (name) => Number(status.settings?.[name]) === Number(state.settings[name]);
+    const isOurs = STUDY_SETTINGS.every(isSame);
     const isRunning = status.state === "running";
     const isDone = isOurs && status.state === "done";
     const hadFocus = document.activeElement === button;
@@ -39,28 +25,21 @@ export function setUpStudy(state, model) {
     showNotices(isOurs ? status.notices : []);
 
     $("#study-question").textContent = question(isRunning ? status.settings.k : state.settings.k, model);
-    $("#study-progress").hidden = !isRunning;
-    if (isRunning) {
-      $("progress").value = status.fraction;
-      $("#study-step").textContent = `${status.step}: ${Math.min(99, Math.floor(100 * status.fraction))}%`;
-    }
+    showProgress($("#study-progress"), isRunning ? status : null);
     button.textContent = isRunning ? "Cancel" : "Run the study";
     button.classList.toggle("primary", !isRunning);
-    button.onclick = () => {
-      order = isRunning ? "DELETE" : "POST";
-      refresh(true);
-    };
+    button.onclick = () => (isRunning ? job.cancel() : job.start(state.settings));
 
     $("#study-start").hidden = isDone;
     $("#study-result").hidden = !isDone;
-    offer(
+    showExport(
       isDone ? { path: "study", settings: status.settings, command: status.command, name: ["study"] } : null,
     );
     if (isDone) showResult(status);
     if (isDone && hadFocus) $("#verdict").focus({ preventScroll: true });
   }
 
-  function showResult({ study, verdict, tables, examples, example_blocks, settings }) {
+  function showResult({ study, verdict, panels, tables, examples, example_blocks, example_settings }) {
     const [headline, ...paragraphs] = verdict;
     fill(
       $("#verdict"),
@@ -68,23 +47,25 @@ export function setUpStudy(state, model) {
       paragraphs.map((text) => html("p", {}, text)),
     );
     if (study.against) fill($("#curves"), bars(study));
-    else curves.show(study);
+    else curves.show(study, panels);
     fill($("#report"), html("h2", {}, "Every number"), blocks(tables));
     fill($("#examples"), blocks(example_blocks));
     $$("#examples td:first-child").forEach((cell, index) => {
-      const changes = { ...asText(settings), view: "neighbors", query: examples.examples[index].word };
+      const changes = { ...example_settings, view: "neighbors", query: examples.examples[index].word };
       fill(cell, state.link(html("a", {}, html("bdi", {}, cell.textContent)), changes));
     });
   }
 
-  state.watch(() => state.view === "study" && refresh(true));
+  state.watch(() => state.view === "study" && job.poll());
 }
 
-const asText = (settings) =>
-  Object.fromEntries(Object.entries(settings).map(([name, value]) => [name, String(value)]));
+/** A table gets a box, in which it scrolls where the window is narrow. */
+const blocks = (nodes) =>
+  nodes.map(build).map((block) => (block.matches("table") ? html("div", { class: "table" }, block) : block));
 
-function question(k, { against, words }) {
-  const after = against ? `in ${against}` : "after svd, pca and random projection, over a ladder of widths";
+function question(k, { against, words, studied_methods }) {
+  const reductions = `after a reduction (${listing(studied_methods)}), over a ladder of widths`;
+  const after = against ? `in ${against}` : reductions;
   return (
     `One word is an anecdote. The study samples words, finds each one's ${k} nearest among all ` +
     `${counted(words, "word")}, and counts how many stay nearest ${after}: by cosine, and by Euclidean distance.`
