@@ -52,3 +52,13 @@ def test_a_true_repeat_is_still_left_out(put, notices):
     model = load_model(put(text_of([b"cat", b"caf\xe9", rb"caf\xe9", b"caf\xe9", rb"caf\xe9"])))
     assert list(model.vocabulary) == ["cat", r"caf\xe9", r"caf\xe9#2"]
     assert any("Left out 2 rows" in notice for notice in notices)
+
+
+def test_tables_labels_and_arrays_keep_the_bytes_too(put, tmp_path):
+    raw_words = [b"cat", b"caf\xe9", rb"caf\xe9"]
+    table = put(b"word,x,y\n" + b"".join(raw + b",0.5,1.5\n" for raw in raw_words), "table.csv")
+    np.save(tmp_path / "bare.npy", np.eye(3))
+    np.savez(tmp_path / "arrays.npz", words=np.array(raw_words), vectors=np.eye(3))
+    labelled = load_model(tmp_path / "bare.npy", labels=put(b"\n".join(raw_words), "labels"))
+    for model in (load_model(table), labelled, load_model(tmp_path / "arrays.npz")):
+        assert bytes_of(model) == raw_words
