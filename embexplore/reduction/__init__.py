@@ -9,6 +9,7 @@ from typing import Any
 from embexplore._support.checks import check_dims, check_seed, one_of, whole_number
 from embexplore._support.text import listing
 from embexplore.reduction.gaussian import RandomProjection
+from embexplore.reduction.learned import Learned
 from embexplore.reduction.method import FitOptions, Method
 from embexplore.reduction.principal import Pca, Svd
 from embexplore.reduction.rescaling import check_rescale, rescaled
@@ -19,7 +20,7 @@ from embexplore.vectors.rows import Rows
 
 SVD, PCA, RANDOM = Svd(), Pca(), RandomProjection()
 # The advice on size tries them in this order, and an earlier one wins a near tie.
-METHODS: dict[str, Method] = {method.name: method for method in (SVD, PCA, RANDOM, Truncation())}
+METHODS: dict[str, Method] = {method.name: method for method in (SVD, PCA, RANDOM, Truncation(), Learned())}
 DEFAULT_METHOD = SVD
 STUDIED_BY_DEFAULT = (SVD, PCA, RANDOM)
 

@@ -1,0 +1,33 @@
+"""How the fit's inner loops are compiled, and spread over the cores."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from embexplore._support.parallel import in_parallel
+from embexplore.feedback import progress
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Item = TypeVar("Item")
+Lists = NDArray[np.int32]  # Row ids along the last axis, and NO_ROW in the places that are empty.
+
+
+def compiled(function: Function) -> Function:
+    """Machine code that frees the interpreter lock. It may reorder sums, and must never meet ∞ or NaN."""
+    options: dict[str, Any] = {"nogil": True, "fastmath": True, "error_model": "numpy"}
+    kernel: Any
+    try:
+        kernel = njit(cache=True, **options)(function)
+    except RuntimeError:  # No folder can be written, so each run compiles afresh.
+        kernel = njit(**options)(function)
+    return kernel  # type: ignore[no-any-return]
+
+
+def for_each(work: Callable[[Item], object], items: Iterable[Item]) -> None:
+    """Run tasks that write to separate places. Each one's end is a chance for the user to cancel."""
+    with progress("Learning", None) as advance:
+        for _ in in_parallel(work, items):
+            advance(1)
