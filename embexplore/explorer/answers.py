@@ -12,11 +12,13 @@ from embexplore.display.markup import elements
 from embexplore.display.result import Record
 from embexplore.display.spreadsheet import write_csv
 from embexplore.errors import EmbexploreError
+from embexplore.queries.lookup import query_for
 from embexplore.reduction.rescaling import RESCALINGS
 from embexplore.spaces.base import BaseSpace
 from embexplore.survival.examples import Examples
 from embexplore.survival.results import Study
 from embexplore.vectors.metrics import RIVALS
+from embexplore.vectors.vocabulary import Vocabulary
 
 MEDIA_TYPES = {
     "png": "image/png",
@@ -36,10 +38,10 @@ def shown(word: str) -> str:
 def comparison_record(comparison: Comparison) -> Record:
     planes = planes_of(comparison, most_others=_BACKGROUND_WORDS)
     words = {comparison.query, *(mark.word for side in planes for plane in side for mark in plane.marks)}
-    caveat = comparison.reduced.space.caveat
     return {
         "comparison": comparison.to_dict(),
-        "caveat": visible(caveat.text) if caveat else None,
+        "caveat": " ".join(visible(one.text) for one in comparison.remarks if one.kind == "caveat"),
+        "notices": [visible(one.text) for one in comparison.remarks if one.kind != "caveat"],
         "planes": {
             name: [_plane_record(plane) for plane in side]
             for name, side in zip(comparison.sides, planes, strict=True)
@@ -75,13 +77,14 @@ def _plane_record(plane: Plane) -> Record:
     }
 
 
-def study_record(study: Study, examples: Examples) -> Record:
+def study_record(study: Study, examples: Examples, vocabulary: Vocabulary) -> Record:
     return {
         "study": study.to_dict(),
         "verdict": [visible(paragraph) for paragraph in study.verdict.split("\n\n")],
         "panels": _panels(study),
         "tables": elements(study.tables()),
         "examples": examples.to_dict(),
+        "example_queries": [query_for(vocabulary, example.word) for example in examples.examples],
         "example_blocks": elements(examples.blocks()),
     }
 

@@ -90,7 +90,7 @@ class Explorer:
             "fit": self._fits.describe(settings),
             "sizes": sizes_record(settings),
             "command": self._commands.compare(settings),
-            "notices": watcher.notices,
+            "notices": list(dict.fromkeys([*record["notices"], *watcher.notices])),
         }
 
     def comparison_file(self, extension: str) -> Response:

@@ -1,16 +1,13 @@
 """The command line that gives the same result as the page."""
 
 import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from embexplore.display.shell import command_line, flags
+from embexplore.display.shell import can_be_typed, command_line, flags
 from embexplore.explorer.settings import Settings, has_several_sizes
+from embexplore.queries.lookup import match_as_typed
 from embexplore.vectors.vocabulary import Vocabulary
-
-# Even inside double quotes, cmd or PowerShell gives these a meaning.
-_SPECIAL_ON_WINDOWS = re.compile(r'["“”„%$!`\\]')
 
 
 class Commands:
@@ -26,17 +23,16 @@ class Commands:
     def compare(self, settings: Settings) -> str:
         options = [*self._model_flags, *_compression_flags(settings), *flags(k=settings.k)]
         query = settings.query
-        if not self._can_be_typed(query) and (row := self._vocabulary.row_of(query)) is not None:
-            return self._line("compare", *flags(row=row), *options)
+        if not can_be_typed(query, windows=self._windows) and (
+            found := match_as_typed(self._vocabulary, query)
+        ):
+            return self._line("compare", *flags(row=found.row), *options)
         if query.startswith("-"):
             return self._line("compare", *options, "--", query)
         return self._line("compare", query, *options)
 
     def study(self, settings: Settings) -> str:
         return self._line("study", *self._model_flags, *flags(k=settings.k, seed=settings.seed or None))
-
-    def _can_be_typed(self, word: str) -> bool:
-        return bool(word) and word.isprintable() and not (self._windows and _SPECIAL_ON_WINDOWS.search(word))
 
     def _line(self, *arguments: str) -> str:
         return command_line(arguments, windows=self._windows)

@@ -8,6 +8,7 @@ from embexplore.analysis.compare import Comparison, compare
 from embexplore.codecs.codec import Codec
 from embexplore.errors import EmbexploreError
 from embexplore.explorer.settings import FitRequest, Settings
+from embexplore.queries.lookup import match_as_typed, query_for
 from embexplore.queries.pairing import Pairing, pair_up
 from embexplore.space import Space
 
@@ -72,7 +73,7 @@ class Session:
     def opening_word(self) -> str:
         """A word to start on. A file's very first rows tend to be punctuation and padding."""
         vocabulary = self.searched.vocabulary
-        if _FAMILIAR_WORD in vocabulary:
+        if match_as_typed(vocabulary, _FAMILIAR_WORD):
             return _FAMILIAR_WORD
         first = min(len(vocabulary) // 10, 1_000)
         rows = slice(first, first + 200)
@@ -81,7 +82,7 @@ class Session:
             word for word, vector in zip(words, self.searched.rows[rows], strict=True) if vector.any()
         ]
         plain = [word for word in with_angle if word.isalpha() and len(word) > 3]
-        return (plain or with_angle or words)[0]
+        return query_for(vocabulary, (plain or with_angle or words)[0])
 
     def _reduce(self, request: FitRequest, rescale: str | None) -> Space:
         return Space(self.space.reduced(request.method, request.options, rescale))

@@ -52,8 +52,8 @@ class Studies(JobRunner[_Findings]):
         watcher.begin_stage("Finding examples", _STUDY_SHARE, 1)
         settings = self._without_slow_fit(settings)
         found = examples(session.space, session.second(settings), by="disagreement", k=k, seed=seed)
-        record = study_record(measured, found) | {"example_settings": settings.parameters()}
-        return _Findings(measured, record)
+        record = study_record(measured, found, session.searched.vocabulary)
+        return _Findings(measured, record | {"example_settings": settings.parameters()})
 
     def _without_slow_fit(self, settings: Settings) -> Settings:
         unfitted = self._session.unfitted(settings)

@@ -75,6 +75,15 @@ def flat_model(model, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def token_model(tmp_path_factory):
+    """A byte-level token table, in which the piece "king" is the nearest to the whole word "mouse"."""
+    words = ["Ġmouse", "king", "mouse", "Ġking", "Ġqueen", "Ġman", "Ġwoman", "Ġthe", "ked", "Ġof"]
+    matrix = np.random.default_rng(2).normal(size=(len(words), 6))
+    matrix[1] = 1.01 * matrix[0]
+    return write_model(tmp_path_factory.mktemp("explorer") / "tokens.bin", words, matrix)
+
+
+@pytest.fixture(scope="session")
 def true_neighbors(model):
     """The four lists, by brute force. `after` is the second space's matrix, or a width for NumPy's SVD."""
 

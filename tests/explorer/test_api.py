@@ -138,8 +138,14 @@ def test_a_second_model_is_aligned_once_and_takes_no_reduction(app_of, flat_mode
     assert "not in flat.bin" in client.get("/api/compare?query=word399").json["error"]
 
 
-def test_notices_come_with_their_answer(client):
-    assert "using 'king'" in compare(client, query="KING")["notices"][0]
+def test_a_token_table_opens_on_a_whole_word_and_says_so(api_of, token_model):
+    answer = api_of("-m", token_model.path).compare(k=3)
+    assert answer["notices"] == ["'mouse' is read as the token 'Ġmouse'."]
+
+
+def test_notices_come_once_with_their_answer(client):
+    (notice,) = compare(client, query="KING")["notices"]
+    assert "using 'king'" in notice
     assert compare(client, query="king")["notices"] == []
 
 

@@ -141,6 +141,7 @@ def test_the_studys_examples_use_a_fit_but_never_start_one(api, sluggish):
     api.finish("fit", method="sluggish", dims=5)
     status = api.finish("study", method="sluggish", dims=5)
     assert status["examples"]["after"] == "sluggish, 5 dimensions"
+    assert str(status["example_blocks"]).count("It was <b>fitted</b> at 5.") == 1
 
 
 def test_the_page_offers_a_fit_and_stays_usable_while_it_runs(visit, sluggish, model, true_neighbors):
@@ -153,6 +154,7 @@ def test_the_page_offers_a_fit_and_stays_usable_while_it_runs(visit, sluggish, m
     assert page.inner_text("#fit-title") == "sluggish at 5 dimensions is not fitted yet"
     assert page.is_visible("#seed")
     assert page.get_by_role("button", name="CSV").is_disabled()
+    page.locator(".list.euclidean a").first.press("ArrowRight")  # There is no third list to move to.
     assert sluggish.fitted == []
 
     page.get_by_role("button", name="Fit this width").click()

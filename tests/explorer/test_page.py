@@ -3,6 +3,7 @@
 import csv
 import itertools
 import math
+import re
 from urllib.parse import parse_qs, quote, urlsplit
 
 import numpy as np
@@ -82,6 +83,19 @@ def test_an_unknown_word_gets_a_message_and_the_page_recovers(visit, true_neighb
     assert explorer.page.inner_text("#error") == ""
     assert "using 'king'" in explorer.page.inner_text("#notices")
     assert explorer.lists() == true_neighbors("king", 8)
+
+
+def test_a_click_on_a_piece_of_a_word_asks_about_that_piece(visit, token_model):
+    explorer = visit("-m", token_model.path, "-k", "3")
+    page = explorer.page
+    with page.expect_download():
+        page.get_by_role("button", name="CSV").click()
+    assert page.inner_text("#notices").count("read as the token 'Ġmouse'") == 1
+    for target in (".list.cosine a", ".mark text"):
+        explorer.ask("mouse")
+        page.locator(f".side.original {target}").filter(has_text=re.compile(r"(?<!Ġ)king")).click()
+        assert explorer.lists()[0][0] == "Ġmouse"
+        assert address_of(page)["query"] == "token:king"
 
 
 def test_a_bad_address_gets_a_message_and_the_page_recovers(visit, true_neighbors):

@@ -7,6 +7,7 @@ import { showExport } from "./export.js";
 import { FitOffer } from "./fit.js";
 import { caption, legend } from "./legend.js";
 import { setUpListKeys } from "./list-keys.js";
+import { queryFor } from "./list.js";
 import { showError, showNotices } from "./messages.js";
 import { Side } from "./side.js";
 import { differences } from "./state.js";
@@ -19,6 +20,7 @@ export function setUpComparison(state, model) {
   $(".sides").prepend(...sides.map((side) => side.element));
   const fitOffer = new FitOffer(state, refresh);
   const restoreFocus = setUpListKeys(root);
+  let shown = null; // The comparison.
   let hovered = null;
 
   const request = oneAtATime(async (settings, newer) => {
@@ -45,6 +47,7 @@ export function setUpComparison(state, model) {
     const { comparison, planes } = answer;
     const spellings = new Map(answer.spellings);
     const spell = (word) => spellings.get(word) ?? word;
+    shown = comparison;
     root.hidden = false;
     root.classList.toggle("expression", planes.original.length > 1);
     fill($("#legend"), legend(planes, spell(comparison.query), model));
@@ -90,7 +93,7 @@ export function setUpComparison(state, model) {
     });
   }
   root.addEventListener("click", ({ target }) => {
-    if (target.closest(".plane [data-word]")) state.go({ query: wordAt(target) });
+    if (target.closest(".plane [data-word]")) state.go({ query: queryFor(shown, wordAt(target)) });
   });
 
   function zoomTo(zoom) {

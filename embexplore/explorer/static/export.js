@@ -2,7 +2,7 @@
 
 import { send } from "./api.js";
 import { $, $$, fill, html, set } from "./dom.js";
-import { showError, showNotices } from "./messages.js";
+import { addNotices, showError } from "./messages.js";
 
 const LONGEST_NAME = 60;
 let current = null;
@@ -37,7 +37,7 @@ async function download(button, { path, settings, name }) {
     const parts = name.join(" ").match(/[\p{L}\p{M}\p{N}]+/gu) ?? [path];
     html("a", { href, download: `${parts.join("-").slice(0, LONGEST_NAME)}.${button.value}` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    showNotices(JSON.parse(response.headers.get("Embexplore-Notices")));
+    addNotices(JSON.parse(response.headers.get("Embexplore-Notices")));
   } catch (error) {
     showError(error.message);
   } finally {

@@ -1,4 +1,4 @@
-// The four lists are one stop for Tab, and the arrow keys move among their words.
+// The lists are one stop for Tab, and the arrow keys move among their words.
 
 import { $$ } from "./dom.js";
 
@@ -15,7 +15,7 @@ const within = (index, items) => Math.max(0, Math.min(index, items.length - 1));
 
 /** Gives a function that runs a redrawing of the lists, and keeps the keyboard's place in them. */
 export function setUpListKeys(root) {
-  const columns = () => $$(".list ol", root).map((list) => $$("a", list));
+  const columns = () => $$(".side:not([hidden]) ol", root).map((list) => $$("a", list));
   let [column, row] = [0, 0];
 
   function markStop() {

@@ -4,6 +4,10 @@ import { fill, html, motionTime } from "./dom.js";
 import { METRIC_TITLES, compact, count, degrees, number } from "./format.js";
 import { icon } from "./markers.js";
 
+/** The text that finds exactly this word. In a table of tokens, the word itself may be read as another. */
+export const queryFor = (comparison, word) =>
+  comparison.words.find((entry) => entry.word === word)?.query ?? word;
+
 export class List {
   #heading = html("h3");
   #items = html("ol");
@@ -38,7 +42,9 @@ export class List {
     [this.#spell, this.#query, this.#words] = [spell, comparison.query, entries.map(({ word }) => word)];
     fill(
       this.#items,
-      entries.map((entry, index) => this.#item(entry, index + 1, entries.length)),
+      entries.map((entry, index) =>
+        this.#item(entry, index + 1, entries.length, queryFor(comparison, entry.word)),
+      ),
     );
     this.element.style.setProperty("--rows", entries.length + 1);
     if (earlier) this.#glideFrom(earlier);
@@ -60,7 +66,7 @@ export class List {
       this.#reveal(this.#items.children[index]);
   }
 
-  #item(entry, rank, k) {
+  #item(entry, rank, k, query) {
     const kind = entry.only_this_metric ? this.#metric : "both";
     const score = `${this.#metric === "cosine" ? "similarity" : "distance"} ${number(entry.score, 3)}`;
     const link = html(
@@ -71,7 +77,7 @@ export class List {
       html("bdi", {}, this.#spell(entry.word)),
       this.#change(entry, k),
     );
-    return html("li", {}, this.#state.link(link, { query: entry.word }));
+    return html("li", {}, this.#state.link(link, { query }));
   }
 
   #change(entry, k) {

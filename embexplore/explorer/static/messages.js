@@ -4,6 +4,7 @@ import { $, fill, html } from "./dom.js";
 
 const dismissed = new Set();
 let lasting = [];
+let current = [];
 
 export function showError(text) {
   if ($("#error").textContent !== (text ?? ""))
@@ -15,8 +16,11 @@ export function keepNotices(texts) {
   lasting = texts;
 }
 
+export const addNotices = (texts) => showNotices([...current, ...texts]);
+
 export function showNotices(texts) {
-  const wanted = [...lasting.filter((text) => !dismissed.has(text)), ...texts];
+  current = texts;
+  const wanted = [...new Set([...lasting.filter((text) => !dismissed.has(text)), ...texts])];
   const present = [...$("#notices").children].map((element) => element.firstChild.textContent);
   if (wanted.join("\n") !== present.join("\n")) fill($("#notices"), wanted.map(notice));
 }

@@ -39,7 +39,7 @@ export function setUpStudy(state, model) {
     if (isDone && hadFocus) $("#verdict").focus({ preventScroll: true });
   }
 
-  function showResult({ study, verdict, panels, tables, examples, example_blocks, example_settings }) {
+  function showResult({ study, verdict, panels, tables, example_blocks, example_queries, example_settings }) {
     const [headline, ...paragraphs] = verdict;
     fill(
       $("#verdict"),
@@ -51,7 +51,7 @@ export function setUpStudy(state, model) {
     fill($("#report"), html("h2", {}, "Every number"), blocks(tables));
     fill($("#examples"), blocks(example_blocks));
     $$("#examples td:first-child").forEach((cell, index) => {
-      const changes = { ...example_settings, view: "neighbors", query: examples.examples[index].word };
+      const changes = { ...example_settings, view: "neighbors", query: example_queries[index] };
       fill(cell, state.link(html("a", {}, html("bdi", {}, cell.textContent)), changes));
     });
   }
