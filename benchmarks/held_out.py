@@ -10,6 +10,7 @@ import numpy as np
 import embexplore as ee
 
 NAMES = ("sentences", "english", "portuguese", "gpt2")
+K = 10
 _MOST_ROWS, _QUERIES = 20_000, 1_000
 _ENCODER = "Xenova/all-MiniLM-L6-v2"
 _ARTICLES = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
@@ -31,6 +32,24 @@ def held_out(name: str, folder: Path, model: str | None = None) -> HeldOut:
         np.savez(path, rows=vectors[_QUERIES:], queries=vectors[:_QUERIES])
     with np.load(path) as saved:
         return HeldOut(saved["rows"], saved["queries"])
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def nearest(rows: np.ndarray, queries: np.ndarray, metric: str = "cosine") -> np.ndarray:
+    """Each query's `K` nearest rows, in no order, by brute force."""
+    rows = rows.astype(np.float64)
+    if metric == "cosine":
+        rows = unit(rows)
+    scores = queries @ rows.T - np.square(rows).sum(axis=1) / 2
+    return np.argpartition(scores, -K, axis=1)[:, -K:].copy()
+
+
+def kept(truth: np.ndarray, found: np.ndarray) -> float:
+    """The share of true neighbours that were found."""
+    return float((truth[:, :, None] == found[:, None, :]).any(axis=2).mean())
 
 
 def _vectors(name: str, model: str | None) -> np.ndarray:

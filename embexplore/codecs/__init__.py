@@ -8,9 +8,10 @@ from embexplore.codecs.binary import BinaryCodec
 from embexplore.codecs.codec import Codec
 from embexplore.codecs.floats import Float16Codec, Float32Codec
 from embexplore.codecs.int8 import Int8Codec
+from embexplore.codecs.packed import PackedCodec
 
 CODECS: dict[str, type[Codec]] = {
-    codec.name: codec for codec in (Float32Codec, Float16Codec, Int8Codec, BinaryCodec)
+    codec.name: codec for codec in (Float32Codec, Float16Codec, Int8Codec, BinaryCodec, PackedCodec)
 }
 DEFAULT_CODEC = Float32Codec
 

@@ -147,3 +147,4 @@ def test_binary_is_sign_bits_with_the_first_coordinate_highest(tmp_path):
     assert (words.read_text(), json.loads(note.read_text())["dims"]) == ("a\nb\n", 10)
     assert np.load(save(space, tmp_path / "a.npz", dtype="binary")[0])["codes.bits"].tolist() == bits
     assert ee.load(tmp_path / "a.npz").vectors.tolist() == signs
+    assert ee.load(matrix).vectors.tolist() == signs

@@ -30,6 +30,8 @@ NAMES = [
     "a.csv",
     "a.csv.gz",
     "a.tsv",
+    "a.npy",
+    "a.parquet",
 ]
 SHARING = ("a.npz", "a.safetensors", "a.parquet")
 ODD_WORDS = [
@@ -156,7 +158,7 @@ def test_odd_words_come_back_exactly_or_are_refused_with_a_format_that_holds_the
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["a.txt", "a.bin", "a.csv", "a.tsv"])
+@pytest.mark.parametrize("name", ["a.txt", "a.bin", "a.csv", "a.tsv", "a.npy"])
 def test_each_odd_word_far_down_a_file_comes_back_or_is_named(tmp_path, name):
     plain, refusals = random_space(300, 3), {}
     for index, word in enumerate(ODD_WORDS):
@@ -207,7 +209,7 @@ def test_a_reduced_space_of_many_blocks(tmp_path, name, monkeypatch):
     assert_holds(save(small, tmp_path / name)[0], small.words, small.vectors)
 
 
-@pytest.mark.parametrize("name", ["a.npz", "a.safetensors", "a.kv", "a.parquet"])
+@pytest.mark.parametrize("name", ["a.npz", "a.safetensors", "a.kv", "a.npy", "a.parquet"])
 @pytest.mark.parametrize("dtype", ["float16", "int8"])
 def test_lower_precision(tmp_path, name, dtype, monkeypatch):
     monkeypatch.setattr("embexplore.vectors.rows._VALUES_PER_BLOCK", 1)

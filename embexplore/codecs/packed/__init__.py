@@ -1,0 +1,112 @@
+"""packed: a trellis code for each word's direction, and an index into a table of lengths.
+
+A row is one stream of bits. Each axis takes its share of the stream in turn, and its coordinate is looked up
+by the last ten bits so far. Since a bit then bears on several axes, the encoder can choose the stream whose
+errors are smallest over them all, which comes much closer than rounding each axis alone.
+"""
+
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from embexplore._support.arrays import Float32, Float64, Ids
+from embexplore.codecs.codec import Arrays, Codec
+from embexplore.codecs.packed import fitting, lengths, tables
+from embexplore.errors import OptionError
+from embexplore.vectors.metrics import directions_of, lengths_of
+from embexplore.vectors.rows import Rows
+
+_LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
+
+
+class PackedCodec(Codec):
+    name = "packed"
+    is_slow = True
+
+    def __init__(self, dims: int, stored: Arrays | None = None) -> None:
+        super().__init__(dims, stored)
+        self._tables = tables.checked(self.tables, dims)
+
+    @classmethod
+    def sizes(cls, dims: int) -> range:
+        """Up to the size at which no axis, nor the length, can use another bit."""
+        return range(1, (fitting.WINDOW_BITS * dims + lengths.MOST_BITS) // 8 + 1)
+
+    @classmethod
+    def default_size(cls, dims: int) -> int:
+        """Four bits a dimension, and a byte for the length."""
+        return (dims + 1) // 2 + 1
+
+    @classmethod
+    def table_bytes_for(cls, dims: int, bytes_per_word: int) -> int:
+        bits = 8 * bytes_per_word
+        counts = fitting.most_axes(dims, bits), 2**fitting.WINDOW_BITS, 2 ** lengths.most_bits(bits)
+        return tables.size_of(dims, *counts)
+
+    @classmethod
+    def can_hold(cls, rows: Rows) -> bool:
+        return rows.length_range[1] <= _LARGEST_FLOAT32
+
+    @classmethod
+    def fit(cls, rows: Rows, bytes_per_word: int) -> Self:
+        if not cls.can_hold(rows):
+            raise OptionError(
+                "Some vectors are too long for packed, which stores float32 lengths: use --normalize."
+            )
+        return cls(rows.dims, fitting.fit(rows, 8 * bytes_per_word)._asdict())
+
+    def example_codes(self) -> Arrays:
+        return {"bits": np.zeros((1, self._tables.ends[-1] // 8), np.uint8)}
+
+    def encode(self, block: Float32) -> Arrays:
+        from embexplore.codecs.packed.trellis import best_windows  # Decoding never needs numba.
+
+        fit = self._tables
+        widths: Ids = np.diff(fit.ends.astype(np.int64), prepend=0)
+        coordinates = fitting.exact_product(directions_of(block) - fit.mean, self._to_coordinates)
+        windows = best_windows(coordinates * fit.weights, self._weighted_values, widths[:-1])
+        fields = np.column_stack([windows, lengths.nearest(fit.lengths, lengths_of(block))])
+        # Each field gives the stream its lowest bits, as many as its width.
+        field_of_bit = np.repeat(np.arange(len(widths)), widths)
+        place_of_bit = fit.ends[field_of_bit] - 1 - np.arange(len(field_of_bit))
+        bits = fields[:, field_of_bit] >> np.minimum(place_of_bit, 16).astype(np.uint16) & 1
+        return {"bits": np.packbits(bits, axis=1)}
+
+    def decode(self, codes: Arrays) -> Float32:
+        fit = self._tables
+        windows = _windows(codes["bits"], fit.ends)
+        # The fit leaves few enough digits in the tables that this product has no rounding at all.
+        directions = directions_of(self._levels_at(windows[:, :-1]) @ self._basis + fit.mean)
+        rows: Float32 = (directions * fit.lengths[windows[:, -1:] % len(fit.lengths)]).astype(np.float32)
+        return rows
+
+    def _levels_at(self, windows: NDArray[np.uint16]) -> Float64:
+        fit = self._tables
+        places = (windows * fit.multipliers + fit.offsets) & (len(fit.levels) - 1)
+        return fit.levels.astype(np.float64).take(places)
+
+    @cached_property
+    def _basis(self) -> Float64:
+        return self._tables.axes.astype(np.float64) * self._tables.scales[:, None]
+
+    @cached_property
+    def _to_coordinates(self) -> Float64:
+        return fitting.inverse_of_axes(self._tables.axes)
+
+    @cached_property
+    def _weighted_values(self) -> Float32:
+        """(axes, windows): each coordinate that a window can stand for, in units of equal harm."""
+        fit = self._tables
+        every_window = np.arange(len(fit.levels), dtype=np.uint16)[:, None]
+        sizes = lengths_of(self._basis) * fit.weights
+        return np.ascontiguousarray((self._levels_at(every_window) * sizes).T, np.float32)
+
+
+def _windows(codes: NDArray[np.uint8], ends: NDArray[np.uint32]) -> NDArray[np.uint16]:
+    """(rows, ends): the 16 bits before each end, as a number. Zeros come before the first bit."""
+    padded = np.pad(codes, ((0, 0), (2, 1))).astype(np.uint32)
+    three_bytes = padded[:, :-2] << 16 | padded[:, 1:-1] << 8 | padded[:, 2:]
+    windows: NDArray[np.uint16] = (three_bytes.take(ends // 8, axis=1) >> 8 - ends % 8).astype(np.uint16)
+    return windows

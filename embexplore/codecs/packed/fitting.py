@@ -1,0 +1,163 @@
+"""Chooses a packed code's axes, and shares a word's bits among them."""
+
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import NDArray
+
+from embexplore._support.arrays import Float64, Floats, Ids
+from embexplore.codecs.packed import lengths
+from embexplore.codecs.packed.tables import Tables
+from embexplore.vectors.metrics import directions_of
+from embexplore.vectors.rows import Rows
+
+WINDOW_BITS = 10  # Encoding takes twice as long for each bit more, and 12 gain only about 3% in error.
+
+_SAMPLED_ROWS = 2**15
+_LEAST_RATE = 0.25  # bits. An axis that deserves fewer is not worth its table.
+_LEAD_BITS = 3  # The first axes have no earlier bits to draw on, so they each get one more.
+_GROUPS_PER_BIT = 2
+# Queries vary most along the main axes, so an error there moves more cosines. It counts by variance to this power.
+_QUERY_POWER = 0.5
+_LENGTH_STEP = 24  # in errors of one axis
+_LEVEL_UNIT = 1024  # of a standard deviation
+# By an axis's width in bits: the multiplier that gave the least error on Gaussian noise.
+_MULTIPLIERS = (0, 491, 247, 389, 361, 199, 481, 277, 385, 373, 1)
+# By its rate in bits: the spread of its levels, against that of its coordinates, that did.
+_SPREAD_AT = {0: 1.06, 4: 1.2, 8: 1.4, 10: 1.7}
+
+
+def most_axes(dims: int, bits: int) -> int:
+    return min(dims, 2 * bits)
+
+
+def fit(rows: Rows, bits: int) -> Tables:
+    rng = np.random.default_rng(0)
+    sample = _sampled_directions(rows, rng)
+    mean = sample.mean(axis=0, dtype=np.float64).astype(np.float32)
+    sample -= mean
+    variances, principal_axes = _principal_axes(sample)
+    variances = variances[: most_axes(rows.dims, bits)]
+
+    # The length gets about the precision at which a bit does as much good there as in the direction.
+    rates = _rates(variances, bits)
+    error = np.average(variances * 4.0**-rates, weights=variances)
+    length_table = lengths.fit(rows.lengths, _LENGTH_STEP * np.sqrt(error / len(rates)), bits)
+    direction_bits = bits - (len(length_table).bit_length() - 1)
+
+    rates = _rates(variances, direction_bits)
+    count = max(1, int(np.count_nonzero(rates >= _LEAST_RATE)))
+    axes = _as_int8(_mixed(principal_axes[:count], rates[:count], rng))
+    coordinates = sample @ inverse_of_axes(axes).astype(np.float32)
+    variances = _floored(np.square(coordinates).mean(axis=0, dtype=np.float64))
+    rates = _rates(variances, direction_bits - min(_LEAD_BITS, count))
+    rates[:_LEAD_BITS] = np.minimum(rates[:_LEAD_BITS] + 1, WINDOW_BITS)
+    widths = np.diff(np.floor(np.cumsum(rates) + 0.5), prepend=0).clip(0, WINDOW_BITS).astype(np.int64)
+
+    levels = _gaussian_levels()
+    spreads = _spreads(coordinates, variances, rates, levels[-1] / _LEVEL_UNIT)
+    return Tables(
+        mean=mean,
+        axes=axes,
+        scales=_few_digits(spreads / _LEVEL_UNIT / np.linalg.norm(axes, axis=1), 16).astype(np.float32),
+        ends=np.append(np.cumsum(widths), bits).astype(np.uint32),
+        multipliers=_multipliers(widths, rng),
+        offsets=rng.integers(len(levels), size=count, dtype=np.uint16),
+        levels=levels,
+        lengths=length_table,
+        weights=((variances / variances.max()) ** (_QUERY_POWER / 2)).astype(np.float32),
+    )
+
+
+def inverse_of_axes(axes: NDArray[np.int8]) -> Float64:
+    """(dims, axes): gives coordinates along the axes at unit length. Rounded, they are not quite orthogonal."""
+    units = directions_of(axes.astype(np.float64))
+    return np.asarray(np.linalg.solve(units @ units.T, units).T, np.float64)
+
+
+def exact_product(left: Float64, right: Float64) -> Float64:
+    """Of rows and columns about as long as 1. With no rounding in the sums, twins get the same result."""
+    product: Float64 = np.rint(left * 2**24) @ np.rint(right * 2**24) / 2**48
+    return product
+
+
+def _sampled_directions(rows: Rows, rng: np.random.Generator) -> Floats:
+    ids = np.flatnonzero(rows.lengths)
+    if not len(ids):
+        return np.zeros((1, rows.dims), np.float32)
+    ids = np.sort(rng.choice(ids, min(len(ids), _SAMPLED_ROWS), replace=False))
+    parts = np.array_split(ids, 1 + len(ids) // rows.block_size)
+    return np.concatenate([directions_of(rows[part]).astype(np.float32) for part in parts])
+
+
+def _principal_axes(centred: Floats) -> tuple[Float64, Floats]:
+    """The variances, falling, and the axes (axes, dims)."""
+    if len(centred) < centred.shape[1]:
+        _, roots, axes = np.linalg.svd(centred.astype(np.float64), full_matrices=False)
+        return _floored(roots**2 / len(centred)), axes
+    sums, axes = np.linalg.eigh((centred.T @ centred).astype(np.float64))
+    return _floored(sums[::-1] / len(centred)), axes.T[::-1]
+
+
+def _floored(variances: Float64) -> Float64:
+    """Below this they are float32's noise."""
+    return np.maximum(variances, max(1e-8 * variances.max(), 1e-14))
+
+
+def _rates(variances: Float64, bits: int) -> Float64:
+    """Bits for each axis, in fractions, that leave the same weighted error on all that get any."""
+    wants = (1 + _QUERY_POWER) * np.log2(variances) / 2
+    low, high = wants.min() - WINDOW_BITS, wants.max()
+    for _ in range(50):
+        level = (low + high) / 2
+        if np.clip(wants - level, 0, WINDOW_BITS).sum() > bits:
+            low = level
+        else:
+            high = level
+    rates: Float64 = np.clip(wants - high, 0, WINDOW_BITS)
+    return rates
+
+
+def _mixed(axes: Floats, rates: Float64, rng: np.random.Generator) -> Floats:
+    """Turn axes of like variance at random among themselves, which makes their coordinates more Gaussian."""
+    groups = np.split(axes, np.flatnonzero(np.diff(np.floor(rates * _GROUPS_PER_BIT))) + 1)
+    return np.concatenate([np.linalg.qr(rng.normal(size=(len(one), len(one))))[0] @ one for one in groups])
+
+
+def _as_int8(axes: Floats) -> NDArray[np.int8]:
+    rounded: NDArray[np.int8] = np.rint(127 * axes / np.abs(axes).max(axis=1, keepdims=True)).astype(np.int8)
+    return rounded
+
+
+def _gaussian_levels() -> NDArray[np.int16]:
+    count, quantile = 2**WINDOW_BITS, NormalDist(0, _LEVEL_UNIT).inv_cdf
+    return np.array([round(quantile((place + 0.5) / count)) for place in range(count)], np.int16)
+
+
+def _spreads(coordinates: Floats, variances: Float64, rates: Float64, highest_level: float) -> Float64:
+    """The standard deviation of each axis's levels: what suits a Gaussian, or more to reach a long tail."""
+    usual = np.sqrt(variances * (1 - 4.0 ** -np.maximum(rates, _LEAST_RATE)))
+    usual *= np.interp(rates, list(_SPREAD_AT), list(_SPREAD_AT.values()))
+    sizes = np.abs(coordinates)
+    rows, axes = np.nonzero(sizes > highest_level * usual)
+    widenings = 2 ** np.arange(0, 4, 0.125)
+    errors = []
+    for widening in widenings:
+        out_of_reach = np.maximum(sizes[rows, axes] - highest_level * widening * usual[axes], 0)
+        clipping = np.bincount(axes, out_of_reach**2, len(usual)) / len(coordinates)
+        errors.append(clipping + widening * variances * 4.0**-rates)
+    spreads: Float64 = usual * widenings[np.argmin(errors, axis=0)]
+    return spreads
+
+
+def _few_digits(values: Float64, digits: int) -> Float64:
+    """Positive whole multiples of one power of two, the largest with this many binary digits."""
+    unit = 2.0 ** (np.ceil(np.log2(values.max())) - digits)
+    rounded: Float64 = np.ceil(values / unit) * unit
+    return rounded
+
+
+def _multipliers(widths: Ids, rng: np.random.Generator) -> NDArray[np.uint16]:
+    """An axis with no bits of its own shares a window with the one before, so it must scatter it differently."""
+    odd = rng.integers(2**WINDOW_BITS, size=len(widths)) | 1
+    return np.where(widths > 0, np.take(_MULTIPLIERS, widths), odd).astype(np.uint16)
