@@ -47,7 +47,7 @@ def _spelled(entries: Entries, keys: list[str]) -> list[str]:
     def spelled(key: str) -> str:
         data = undecoded.get(key)
         # Bytes from a file in another encoding would be read back as some other word.
-        if data is None or data.decode("utf-8", "backslashreplace") != key:
+        if data is None or not key.startswith(data.decode("utf-8", "backslashreplace")):
             return key
         return data.decode(*_BYTES_KEPT)
 

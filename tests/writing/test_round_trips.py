@@ -43,11 +43,11 @@ def test_parquet_lists_each_rows_aliases(tmp_path, monkeypatch):
     [("b.txt", "b.txt"), ("b.bin", "b.bin"), ("b.csv", "b.csv"), ("b.tsv", "b_metadata.tsv")],
 )
 def test_a_word_that_did_not_decode_gets_its_bytes_back(tmp_path, name, holder):
-    (tmp_path / "a.txt").write_bytes(b"3 2\ncaf\xe9 1 2\nliteral\\xe9 3 4\ncaf\xc3\xa9 5 6\n")
+    (tmp_path / "a.txt").write_bytes(b"3 2\ncaf\xe9 1 2\ncaf\\xe9 3 4\ncaf\xc3\xa9 5 6\n")
     space = ee.load(tmp_path / "a.txt")
     save(space, tmp_path / name)
     written = (tmp_path / holder).read_bytes()
-    assert all(word in written for word in (b"caf\xe9", b"literal\\xe9", b"caf\xc3\xa9"))
+    assert all(word in written for word in (b"caf\xe9", b"caf\\xe9", b"caf\xc3\xa9"))
     assert ee.load(tmp_path / name).words == space.words
 
 

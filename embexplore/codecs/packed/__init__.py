@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from embexplore._support.arrays import Float32, Float64, Ids
+from embexplore._support.arrays import Float32, Float64
 from embexplore.codecs.codec import Arrays, Codec
 from embexplore.codecs.packed import fitting, lengths, tables
 from embexplore.errors import OptionError
@@ -64,7 +64,7 @@ class PackedCodec(Codec):
         from embexplore.codecs.packed.trellis import best_windows  # Decoding never needs numba.
 
         fit = self._tables
-        widths: Ids = np.diff(fit.ends.astype(np.int64), prepend=0)
+        widths = np.diff(fit.ends, prepend=0).astype(np.int64)
         coordinates = fitting.exact_product(directions_of(block) - fit.mean, self._to_coordinates)
         windows = best_windows(coordinates * fit.weights, self._weighted_values, widths[:-1])
         fields = np.column_stack([windows, lengths.nearest(fit.lengths, lengths_of(block))])
