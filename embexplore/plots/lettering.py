@@ -115,6 +115,8 @@ def _other_families() -> list[str]:
     regular = {entry.name for entry in present if entry.style == "normal" and entry.weight == 400}
     # "Last Resort" fonts hold only placeholders, and TeX's put their symbols at other characters' codes.
     usable = [
-        name for name in regular if "lastresort" not in name.lower().replace(" ", "") and name[:2] != "cm"
+        name
+        for name in regular
+        if "lastresort" not in name.lower().replace(" ", "") and not name.startswith("cm")
     ]
     return sorted(usable, key=lambda name: ("Sans" not in name, "Mono" in name, name))

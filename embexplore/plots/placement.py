@@ -11,7 +11,7 @@ import numpy as np
 from embexplore._support.arrays import Float64, Mask
 
 _RINGS = np.array([0.0, 7, 13, 21, 31, 43, 58, 76, 98, 125])  # Beyond the marker's edge.
-_TURNS = np.linspace(0, 2 * np.pi, 24, endpoint=False)
+_ANGLES = np.linspace(0, 2 * np.pi, 24, endpoint=False)
 _GAP = 1.5
 
 # Costs, in points of leader length that it is worth adding to avoid each.
@@ -45,34 +45,38 @@ def place_labels(
     """
     if not len(anchors):
         return []
-    board = _Board(anchors, sizes, area, markers, lines)
+    placement = _Placement(anchors, sizes, area, markers, lines)
     crowding = np.exp(-_distances(anchors[:, None, :2], anchors[None, :, :2]) / 15).sum(axis=1)
     order = np.argsort(-crowding, kind="stable")
     needed = order[~optional[order]]
     for label in needed:
-        board.settle(label)
+        placement.place(label)
     for _ in range(_ROUNDS):
         for label in needed:
-            board.settle(label)
+            placement.place(label)
         for label in needed[:_MOST_UNTANGLED]:
-            board.untangle(label)
+            placement.untangle(label)
     for label in order[optional[order]]:
-        board.settle(label, budget=_OPTIONAL_BUDGET)
-    return [board.spot(label) for label in range(len(anchors))]
+        placement.place(label, budget=_OPTIONAL_BUDGET)
+    return [placement.spot(label) for label in range(len(anchors))]
 
 
-class _Board:
-    """Arrays are (labels, spots, …). `_imposed[a]` is what label a, where it now is, adds to each spot's cost."""
+class _Placement:
+    """The labels' chosen spots, and what every other spot would cost. Arrays are (labels, spots, …).
+
+    A spot's cost is its fixed part, plus what each placed label imposes on it by being in the way. A cost times a
+    mask is that cost wherever the mask holds.
+    """
 
     def __init__(
         self, anchors: Float64, sizes: Float64, area: tuple[float, float], markers: Float64, lines: Float64
     ) -> None:
-        rings, turns = (grid.ravel() for grid in np.meshgrid(_RINGS, _TURNS, indexing="ij"))
-        outward = np.column_stack([np.cos(turns), np.sin(turns)])
+        rings, angles = (grid.ravel() for grid in np.meshgrid(_RINGS, _ANGLES, indexing="ij"))
+        outward = np.column_stack([np.cos(angles), np.sin(angles)])
         self._starts = anchors[:, None, :2]
         self._halves = sizes[:, None] / 2
         self._lines = lines
-        self._led = rings > 0
+        self._has_leader = rings > 0
         self._ends = self._starts + (anchors[:, 2:3] + _GAP + rings)[..., None] * outward
         # The box touches the leader's end with a side or a corner, and lies beyond it.
         self._centres = self._ends + self._halves * np.clip(outward * (3.9, 1.45), -1, 1)
@@ -80,12 +84,14 @@ class _Board:
         inside = ((self._centres >= self._halves + _GAP) & (self._centres <= area - self._halves - _GAP)).all(
             axis=2
         )
-        astray = turns - anchors[:, 3:]
-        taste = rings + _LEADER * self._led + 1.0 - np.cos(astray) + 2.5 * np.abs(np.sin(astray))
-        self._own = taste + _OVERLAP * ~inside
+        off_side = angles - anchors[:, 3:]
+        preference = (
+            rings + _LEADER * self._has_leader + 1.0 - np.cos(off_side) + 2.5 * np.abs(np.sin(off_side))
+        )
+        self._fixed_costs = preference + _OVERLAP * ~inside
         for label, usable in enumerate(inside):
-            self._own[label, usable] += self._scenery_costs(label, usable, anchors[label], markers)
-        self._costs = self._own.copy()
+            self._fixed_costs[label, usable] += self._obstacle_costs(label, usable, anchors[label], markers)
+        self._costs = self._fixed_costs.copy()
         # With all the x apart from all the y in memory, comparing a label with every spot is several times quicker.
         self._ends, self._centres = (
             np.moveaxis(np.moveaxis(points, 2, 0).copy(), 0, 2) for points in (self._ends, self._centres)
@@ -97,29 +103,29 @@ class _Board:
         if (choice := self._chosen.get(label)) is None:
             return None
         x, y = self._centres[label, choice].tolist()
-        leader = tuple(self._ends[label, choice].tolist()) if self._led[choice] else None
+        leader = tuple(self._ends[label, choice].tolist()) if self._has_leader[choice] else None
         return Spot(x, y, leader, bool(self._on_a_line(label, self._centres[label, choice])))
 
-    def settle(self, label: int, budget: float = _OVERLAP) -> None:
+    def place(self, label: int, budget: float = _OVERLAP) -> None:
         choice = int(self._costs[label].argmin())
         if self._costs[label, choice] < budget and choice != self._chosen.get(label):
-            self._lift(label)
+            self._remove(label)
             self._put(label, choice, self._clashes(label, choice))
 
     def untangle(self, label: int) -> None:
         """Let a label in trouble choose before those in its way, and keep the outcome if it is cheaper."""
         choice = self._chosen.get(label)
-        if choice is not None and self._costs[label, choice] - self._own[label, choice] < _CROSSING:
+        if choice is not None and self._costs[label, choice] - self._fixed_costs[label, choice] < _CROSSING:
             return
-        choice = int(self._own[label].argmin()) if choice is None else choice
+        choice = int(self._fixed_costs[label].argmin()) if choice is None else choice
         group = [label, *(other for other, costs in self._imposed.items() if costs[label, choice])]
         group = group[:_LARGEST_GROUP]
         before = [(one, self._chosen[one], self._imposed[one]) for one in group if one in self._chosen]
-        cost = self._lift_all(group)
+        cost = self._remove_all(group)
         for one in group:
-            self.settle(one)
+            self.place(one)
         if self._total(group) >= cost:
-            self._lift_all(group)
+            self._remove_all(group)
             for placed in before:
                 self._put(*placed)
 
@@ -130,13 +136,13 @@ class _Board:
             sum(self._costs[spot] for spot in placed) - twice / 2 + _OVERLAP * (len(group) - len(placed))
         )
 
-    def _lift_all(self, group: list[int]) -> float:
+    def _remove_all(self, group: list[int]) -> float:
         cost = self._total(group)
         for label in group:
-            self._lift(label)
+            self._remove(label)
         return cost
 
-    def _lift(self, label: int) -> None:
+    def _remove(self, label: int) -> None:
         if self._chosen.pop(label, None) is not None:
             self._costs -= self._imposed.pop(label)
 
@@ -149,24 +155,30 @@ class _Board:
         start, end = self._starts[label, 0], self._ends[label, choice]
         apart = np.abs(self._centres - centre) - self._halves - half
         costs: Float64 = _OVERLAP * ((apart[..., 0] < 3 * _GAP) & (apart[..., 1] < _GAP / 3))
-        costs += _STRUCK_THROUGH * (self._led & _cuts_box(self._starts, self._ends, centre, half + _GAP))
-        if self._led[choice]:
+        costs += _STRUCK_THROUGH * (
+            self._has_leader & _cuts_box(self._starts, self._ends, centre, half + _GAP)
+        )
+        if self._has_leader[choice]:
             costs += _STRUCK_THROUGH * _cuts_box(start, end, self._centres, self._halves + _GAP)
-            costs += _CROSSING * (self._led & _cross(self._starts, self._ends, start, end))
+            costs += _CROSSING * (self._has_leader & _cross(self._starts, self._ends, start, end))
         costs[label] = 0
         return costs
 
-    def _scenery_costs(self, label: int, usable: Mask, anchor: Float64, markers: Float64) -> Float64:
-        centres, half, led = self._centres[label, usable, None], self._halves[label, 0], self._led[usable]
+    def _obstacle_costs(self, label: int, usable: Mask, anchor: Float64, markers: Float64) -> Float64:
+        centres, half, has_leader = (
+            self._centres[label, usable, None],
+            self._halves[label, 0],
+            self._has_leader[usable],
+        )
         others = markers[_distances(markers[:, :2], anchor[:2]) > 0]
         outside = np.maximum(np.abs(others[:, :2] - centres) - half, 0)
         clearance = (np.hypot(outside[..., 0], outside[..., 1]) - others[:, 2]).min(axis=1, initial=np.inf)
         costs: Float64 = _OVERLAP * (clearance < _GAP / 2)
-        costs += np.where(led, _AMBIGUOUS / 3, _AMBIGUOUS) * (clearance < 4 * _GAP)
+        costs += np.where(has_leader, _AMBIGUOUS / 3, _AMBIGUOUS) * (clearance < 4 * _GAP)
         passed = _cuts_box(
             anchor[:2], self._ends[label, usable, None], others[:, :2], others[:, 2:] * (0.8, 0.8)
         )
-        costs += _OVER_A_MARKER * led * passed.sum(axis=1)
+        costs += _OVER_A_MARKER * has_leader * passed.sum(axis=1)
         return costs + _ON_A_LINE * self._on_a_line(label, centres)
 
     def _on_a_line(self, label: int, centres: Float64) -> Mask:

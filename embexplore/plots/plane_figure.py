@@ -130,10 +130,13 @@ def toy(*, points: int = 100, k: int = 10, seed: int = 0, vector: Sequence[float
 
 
 def _planes(comparison: Comparison) -> list[list[Plane]]:
-    return [list(map(_level_query, planes)) for planes in planes_of(comparison, favor_nearest=False)]
+    return [
+        list(map(_with_query_among_neighbors, planes))
+        for planes in planes_of(comparison, favor_nearest=False)
+    ]
 
 
-def _level_query(plane: Plane) -> Plane:
+def _with_query_among_neighbors(plane: Plane) -> Plane:
     """Cosine's point for an expression is a sum of unit vectors. Only its direction counts, so it is drawn at its
     neighbours' mean length, and not far from them all."""
     length = np.hypot(*plane.query_xy)
@@ -146,13 +149,13 @@ def _level_query(plane: Plane) -> Plane:
 
 def _alone(plane: Plane) -> Plane:
     """Without the other space, its neighbours are words like any others. The title spells out an expression."""
-    visitors = places(mark for mark in plane.marks if mark.kind == "elsewhere")
+    elsewhere = places(mark for mark in plane.marks if mark.kind == "elsewhere")
     marks = [mark for mark in plane.marks if mark.kind != "elsewhere"]
     return replace(
         plane,
         query=plane.query if plane.query_is_word else "query",
         marks=marks,
-        others=np.vstack([plane.others, visitors]),
+        others=np.vstack([plane.others, elsewhere]),
     )
 
 

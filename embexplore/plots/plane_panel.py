@@ -86,9 +86,8 @@ def zoom_window(plane: Plane, whole: Window, *, aspect: float | None = None) -> 
     # One or two points say nothing about how close to look.
     is_sparse = len(np.unique(points, axis=0)) < 3 and not (plane.own_coordinates and plane.radius)
     least = whole.height / 6 if is_sparse else 0.0
-    central = points[
-        np.argsort(np.hypot(*((points - np.median(points, axis=0)) / (shape, 1)).T), kind="stable")
-    ]
+    offsets = (points - np.median(points, axis=0)) / (shape, 1)
+    central = points[np.argsort(np.hypot(*offsets.T), kind="stable")]  # The strays come last.
     choices = [central[: len(points) - strays] for strays in range(1, min(len(points) // 4, 12) + 1)]
     if plane.own_coordinates and plane.radius:
         # In two dimensions the wedge is a long needle, and the disc a dot on it.
@@ -101,11 +100,11 @@ def zoom_window(plane: Plane, whole: Window, *, aspect: float | None = None) -> 
 
     # The other named points join in where that costs little.
     limit = 1.25 * around(points).height
-    visitors = np.vstack(
+    named = np.vstack(
         [plane.query_xy, places(mark for mark in plane.marks if mark.kind not in NEIGHBOR_KINDS)]
     )
-    for visitor in visitors[np.argsort(np.hypot(*(visitors - points.mean(axis=0)).T), kind="stable")][:50]:
-        if around(more := np.vstack([points, visitor])).height <= limit:
+    for point in named[np.argsort(np.hypot(*(named - points.mean(axis=0)).T), kind="stable")][:50]:
+        if around(more := np.vstack([points, point])).height <= limit:
             points = more
     return around(points) if aspect or around(points).height < whole.height else whole
 
@@ -179,16 +178,21 @@ def _draw_regions(scene: Scene, plane: Plane) -> None:
         scene.axes.add_artist(Polygon(outline, facecolor=TINTS[kind], edgecolor="none", zorder=1))
 
     (left, bottom), _, (right, top), _ = scene.window.corners
-    for ends in [[(left, 0), (right, 0)], [(0, bottom), (0, top)]][: 1 + plane.own_coordinates]:
-        scene.line(ends, color=RULE, linewidth=0.7, zorder=1.2)
+    axis: Style = {"color": RULE, "linewidth": 0.7, "zorder": 1.2}
+    scene.line([(left, 0), (right, 0)], **axis)
+    if plane.own_coordinates:
+        scene.line([(0, bottom), (0, top)], **axis)
     if plane.half_angle is not None:
         reach = 1.5 * np.hypot(*scene.window.corners.T).max()
-        rim = _arc((0, 0), reach, _wedge_turns(plane))
+        rim = _arc((0, 0), reach, _wedge_angles(plane))
         fill(np.vstack([(0, 0), rim]), "cosine")
-        scene.line([rim[-1], (0, 0), *rim[: plane.own_coordinates]], color=BLUE, linewidth=1.1, zorder=2)
+        # Half a wedge has only its upper edge.
+        edges = [rim[-1], np.zeros(2), rim[0]] if plane.own_coordinates else [rim[-1], np.zeros(2)]
+        scene.line(edges, color=BLUE, linewidth=1.1, zorder=2)
     if plane.radius is not None:
         # Many corners, so that the rim passes through the last neighbour even in a close zoom.
-        rim = _arc(plane.query_xy, plane.radius, np.linspace(0, np.pi * (1 + plane.own_coordinates), 721))
+        turn = 2 * np.pi if plane.own_coordinates else np.pi
+        rim = _arc(plane.query_xy, plane.radius, np.linspace(0, turn, 721))
         fill(rim, "euclidean")
         scene.line(rim, color=RED, linewidth=1.1, zorder=2)
     if plane.half_angle is not None and plane.radius is not None:
@@ -197,7 +201,7 @@ def _draw_regions(scene: Scene, plane: Plane) -> None:
 
 def _overlap(plane: Plane, radius: float) -> Float64:
     """The outline of where wedge and disc meet: each ray of the wedge enters the disc and then leaves it."""
-    rays = _arc((0, 0), 1.0, _wedge_turns(plane))
+    rays = _arc((0, 0), 1.0, _wedge_angles(plane))
     along, across = rays @ plane.query_xy, rays @ (plane.query_xy[1], -plane.query_xy[0])
     meets = np.abs(across) <= radius
     rays, along, half_chord = rays[meets], along[meets], np.sqrt(radius**2 - across[meets] ** 2)
@@ -215,7 +219,7 @@ def _draw_angle(scene: Scene, plane: Plane) -> None:
     along = radii + 3 + scene.page.lettering.width(text, BODY) / 2
     centres = np.column_stack([along, np.full(len(radii), middle)]) / scene.scale
     if (choice := scene.label_along(text, centres, BLUE)) is not None:
-        arc = _arc((0, 0), radii[choice] / scene.scale, _wedge_turns(plane))
+        arc = _arc((0, 0), radii[choice] / scene.scale, _wedge_angles(plane))
         scene.line(arc, color=BLUE, linewidth=0.9, zorder=2)
 
 
@@ -231,7 +235,7 @@ def _draw_radius(scene: Scene, plane: Plane) -> list[Label]:
     return labels
 
 
-def _wedge_turns(plane: Plane) -> Float64:
+def _wedge_angles(plane: Plane) -> Float64:
     half = np.radians(plane.half_angle or 0.0)
     heading = np.arctan2(plane.query_xy[1], plane.query_xy[0])
     return np.asarray(
@@ -239,6 +243,6 @@ def _wedge_turns(plane: Plane) -> Float64:
     )
 
 
-def _arc(centre: tuple[float, float], radius: float, turns: Float64) -> Float64:
-    points: Float64 = centre + radius * np.column_stack([np.cos(turns), np.sin(turns)])
+def _arc(centre: tuple[float, float], radius: float, angles: Float64) -> Float64:
+    points: Float64 = centre + radius * np.column_stack([np.cos(angles), np.sin(angles)])
     return points

@@ -101,7 +101,7 @@ class Scene:
     def label(self, labels: Sequence[Label]) -> int:
         """Write those in view, the first ones if there are very many. Gives how many needed ones are left out."""
         labels = [label for label in labels if self.window.holds(np.array(label.at))]
-        wanted = sum(not label.optional for label in labels)
+        wanted = len([label for label in labels if not label.optional])
         labels = [label._replace(text=self._fitted(label)) for label in labels[:MOST_LABELS]]
         widths = [self.page.lettering.width(label.text, label.size, bold=label.bold) for label in labels]
         anchors = self._on_paper(np.reshape([label.at for label in labels], (-1, 2)))
@@ -120,7 +120,7 @@ class Scene:
             lines, colours = [[label.at, end] for label, end in led], [label.colour for label, _ in led]
             leaders = LineCollection(lines, colors=colours, linewidths=0.6, alpha=0.6, zorder=3)
             self.axes.add_collection(leaders, autolim=False)
-        return wanted - sum(not label.optional for label, _ in placed)
+        return wanted - len([label for label, _ in placed if not label.optional])
 
     def label_along(self, text: str, centres: Float64, colour: str) -> int | None:
         """Write it at the first of `centres` that is clear of markers, and of lines if any is. Gives which."""
@@ -131,7 +131,7 @@ class Scene:
         if blocked.all():
             return None
         crossed = (np.abs(spots - np.concatenate(self._lines)) < half + 1).all(axis=2).any(axis=1)
-        choice = int((2 * blocked + crossed).argmin())
+        choice = int(np.lexsort((crossed, blocked))[0])
         x, y = spots[choice, 0].tolist()
         self._write(Label(text, (x, y), 0, colour), Spot(x, y, None, bool(crossed[choice])))
         # Later labels keep off it as they do off markers.

@@ -62,7 +62,11 @@ class _Parts:
 
 
 class _RivalSearch:
-    """Rows rank as their values do: point · direction by cosine, and point · row − ‖row‖² / 2 by distance."""
+    """Looks for a rival: a row that is nearer to a question's point than its answer is.
+
+    Each row gets a value that ranks as the metric does, and is linear in the point: point · direction for cosine,
+    and point · row − ‖row‖² / 2 for distance.
+    """
 
     def __init__(self, rows: Rows, metric: Metric, questions: Questions, parts: _Parts) -> None:
         self._rows = rows
@@ -75,8 +79,8 @@ class _RivalSearch:
         keys = np.stack([metric.keys(rows[np.maximum(ids, 0)], points) for ids in answers.T], axis=1)
         keys[(answers == NO_ROW) | np.isnan(keys) | _among(answers, questions.excluded)] = -np.inf
         self._ids, self._keys = answers[np.arange(len(keys)), keys.argmax(axis=1)], keys.max(axis=1)
-        self._standing: Mask = self._keys > -np.inf
-        keys, lengths = np.where(self._standing, self._keys, 0.0), lengths_of(points)
+        self._unbeaten: Mask = self._keys > -np.inf
+        keys, lengths = np.where(self._unbeaten, self._keys, 0.0), lengths_of(points)
         self._levels = keys * lengths if metric.needs_direction else (keys + lengths**2) / 2
 
     def run(self) -> Mask:
@@ -85,10 +89,10 @@ class _RivalSearch:
         with progress("Searching", len(blocks)) as advance:
             for _ in in_parallel(self._scan, blocks):
                 advance(1)
-        return self._standing
+        return self._unbeaten
 
     def _scan(self, span: slice) -> None:
-        """Strike out the questions that these rows win. Threads may scan at once: none is ever put back."""
+        """Mark the questions whose answer one of these rows beats. No mark is undone, so threads may share them."""
         parts, block = self._parts, self._rows[span].astype(np.float64)
         block = np.pad(block, ((0, -len(block) % _GROUP_ROWS), (0, 0)))
         lengths = lengths_of(block)
@@ -104,18 +108,18 @@ class _RivalSearch:
         margins = reach * parts.residuals + rounding
         lows, highs = self._levels - margins, self._levels + margins
 
-        standing = np.flatnonzero(self._standing)
-        ceilings = parts.sums(values.max(axis=2), standing).T  # (group, question)
-        all_groups, places = np.nonzero(ceilings >= lows[standing])
+        unbeaten = np.flatnonzero(self._unbeaten)
+        ceilings = parts.sums(values.max(axis=2), unbeaten).T  # (group, question)
+        all_groups, places = np.nonzero(ceilings >= lows[unbeaten])
         for some in spans(len(places), _VALUES_AT_ONCE // _GROUP_ROWS):
-            still = self._standing[standing[places[some]]]
-            asked, groups = standing[places[some]][still], all_groups[some][still]
+            still = self._unbeaten[unbeaten[places[some]]]
+            asked, groups = unbeaten[places[some]][still], all_groups[some][still]
             sums = parts.sums(values, asked, groups)  # (pair, member)
             pairs, members = np.nonzero(sums >= lows[asked, None])
             asked, ids = asked[pairs], span.start + groups[pairs] * _GROUP_ROWS + members
             rivals = ~_among(ids[:, None], self._questions.excluded[asked])[:, 0] & (ids != self._ids[asked])
-            self._standing[asked[rivals & (sums[pairs, members] > highs[asked])]] = False
-            close = rivals & self._standing[asked]
+            self._unbeaten[asked[rivals & (sums[pairs, members] > highs[asked])]] = False
+            close = rivals & self._unbeaten[asked]
             self._decide(asked[close], ids[close], block, span.start)
 
     def _decide(self, asked: Ids, ids: Ids, block: Float64, first_id: int) -> None:
@@ -124,7 +128,7 @@ class _RivalSearch:
             some, rivals = asked[part], ids[part]
             keys = self._metric.keys(block[rivals - first_id], self._questions.points[some])
             wins = (keys > self._keys[some]) | ((keys == self._keys[some]) & (rivals < self._ids[some]))
-            self._standing[some[wins]] = False
+            self._unbeaten[some[wins]] = False
 
 
 def _among(ids: Ids, others: Ids) -> Mask:

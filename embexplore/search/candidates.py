@@ -41,12 +41,11 @@ class Candidates(NamedTuple):
         order = _by_list(self.lists, np.argsort(self.highs))
         lists, highs = self.lists[order], self.highs[order]
         starts = np.flatnonzero(np.diff(lists, prepend=-1))
-        # With one width for a whole list, it is enough to compare each with the next.
+        # If every candidate is given its list's widest bounds, it is enough to compare each with the next.
         widths = np.maximum.reduceat(highs - slightly_below(slightly_below(self.lows[order])), starts)
-        close = (np.diff(lists) == 0) & (
-            np.diff(highs) <= np.repeat(widths, np.diff(starts, append=len(lists)))[1:]
-        )
-        return order.compress(np.append(close, False) | np.append(False, close))
+        list_sizes = np.diff(starts, append=len(lists))
+        close_to_next = (np.diff(lists) == 0) & (np.diff(highs) <= np.repeat(widths, list_sizes)[1:])
+        return order.compress(np.append(close_to_next, False) | np.append(False, close_to_next))
 
 
 def _by_list(lists: Ids, order: Ids) -> Ids:

@@ -1,4 +1,8 @@
-"""Every row's nearest rows. A tile serves both its rows and its columns, which halves the products."""
+"""Every row's nearest rows.
+
+The cosine of a with b is also that of b with a. So each pair of blocks is multiplied only once, and the product
+fills the lists of both blocks' rows. That halves the work.
+"""
 
 from collections.abc import Sequence
 from itertools import combinations
@@ -24,7 +28,7 @@ class MutualSearch(BatchSearch):
         self._rows = rows
 
     def run(self) -> list[Hits]:
-        # Each block is a fair sample, so that searching it against itself gives its rows good first floors.
+        # Each block is first searched against itself. As a random sample, it gives its rows good first floors.
         shuffled = np.random.default_rng(0).permutation(self._rows.count)
         largest = int(np.clip(self._rows.count // 8, BLOCK_ROWS // 4, BLOCK_ROWS))
         blocks = [np.sort(shuffled[span]) for span in even_spans(self._rows, largest)]
@@ -36,22 +40,23 @@ class MutualSearch(BatchSearch):
                     advance(1)
             return self.top_k.hits()
 
-    def _scan(self, down_ids: Ids, across_ids: Ids) -> Candidates:
-        down = SortedBlock(self._rows[down_ids], down_ids, self.k)
-        across = SortedBlock(self._rows[across_ids], across_ids, self.k, grouped=False)
+    def _scan(self, first_ids: Ids, second_ids: Ids) -> Candidates:
+        """Candidates from the first block for the second's lists, and from the second for the first's."""
+        first = SortedBlock(self._rows[first_ids], first_ids, self.k)
+        second = SortedBlock(self._rows[second_ids], second_ids, self.k, grouped=False)
 
         def scan_chunk(chunk: slice) -> list[Candidates]:
-            # Sorted by length, the chunk's queries are also one band of rows.
-            own, part = across.bands, np.s_[..., 0, 0, chunk, None, None]
+            # The second block is sorted by length, so a chunk of it can stand as one band with one group.
+            own, part = second.bands, np.s_[..., 0, 0, chunk, None, None]
             band = Bands.of(own.ids[part], own.lengths[part], own.eligible[part])
-            tile, forward = self.multiply_and_filter(
-                down, band.ids.ravel(), lambda dtype: across.directions(dtype)[chunk]
+            tile, for_second = self.multiply_and_filter(
+                first, band.ids.ravel(), lambda dtype: second.directions(dtype)[chunk]
             )
-            if down_ids is across_ids:
-                return [forward]
-            turned = Tile.of(tile.products.reshape(-1, band.ids.size).T, band, tile.margin)
-            return [forward, self.prefilter(turned, down.bands.ids.ravel())]
+            if first_ids is second_ids:
+                return [for_second]
+            transposed = Tile.of(tile.cosines.reshape(-1, band.ids.size).T, band, tile.margin)
+            return [for_second, self.prefilter(transposed, first.bands.ids.ravel())]
 
         return Candidates.joined(
-            [found for chunk in spans(len(across_ids), TILE_QUERIES) for found in scan_chunk(chunk)]
+            [found for chunk in spans(len(second_ids), TILE_QUERIES) for found in scan_chunk(chunk)]
         )

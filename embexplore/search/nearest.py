@@ -16,7 +16,7 @@ FEWEST_FOR_TILES = 24
 
 
 def nearest(rows: Rows, points: Floats, metrics: Sequence[Metric], k: int, excluded: Ids) -> list[Hits]:
-    """Hits (points, k) for each metric. `excluded` (points, any) holds each point's barred rows, or NO_ROW."""
+    """Hits (points, k) for each metric. `excluded` (points, any) holds the rows that each leaves out, or NO_ROW."""
     if len(points) >= FEWEST_FOR_TILES:
         from embexplore.search.tiles import TileSearch, run_searches
 
@@ -28,12 +28,12 @@ def nearest(rows: Rows, points: Floats, metrics: Sequence[Metric], k: int, exclu
     results = [Hits(np.full(shape, NO_ROW), np.full(shape, -np.inf)) for _ in metrics]
     sketcher = sketcher_of(rows)
     for index, estimate in enumerate(sketcher.estimates(rows, directions_of(points))):
-        point, barred = points[index].astype(np.float64), excluded[index]
+        point, own = points[index].astype(np.float64), excluded[index]
         for metric, hits in zip(metrics, results, strict=True):
             if point.any() or not metric.needs_direction:
-                ranking = Ranking.by_metric(rows, metric, point, estimate, barred[barred != NO_ROW])
+                ranking = Ranking.by_metric(rows, metric, point, estimate, own[own != NO_ROW])
                 ids, keys = ranking.top(k)
-                sketcher.note(ranking.scored / rows.count)
+                sketcher.record_search(ranking.scored / rows.count)
                 hits.ids[index, : len(ids)] = ids
                 hits.keys[index, : len(ids)] = keys
     return results

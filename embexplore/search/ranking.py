@@ -21,14 +21,14 @@ Bound = Callable[[int, slice | Ids], Floats]
 class Ranking:
     """All rows in order of an exact key. Bounds on the key spare us computing it for most of them.
 
-    `bound(+1, which)` and `bound(-1, which)` give values above and below the keys of those rows.
+    `bound(+1, which)` and `bound(-1, which)` give upper and lower bounds on the keys of those rows.
     """
 
-    def __init__(self, rows: Rows, exact: Callable[[Float32], Float64], bound: Bound, barred: Ids) -> None:
+    def __init__(self, rows: Rows, exact: Callable[[Float32], Float64], bound: Bound, excluded: Ids) -> None:
         self._rows = rows
         self._exact = exact
         self._bound = bound
-        self._barred = barred
+        self._excluded = excluded
         self.scored = 0  # How many exact keys it has taken.
 
     @classmethod
@@ -40,8 +40,9 @@ class Ranking:
         def bound(side: int, which: slice | Ids) -> Floats:
             return metric.keys_at(estimate.edge(side, which), rows.lengths[which], length)
 
-        barred = np.concatenate([excluded, rows.zero_ids]) if metric.needs_direction else excluded
-        return cls(rows, lambda block: metric.keys(block, point), bound, barred)
+        if metric.needs_direction:
+            excluded = np.concatenate([excluded, rows.zero_ids])
+        return cls(rows, lambda block: metric.keys(block, point), bound, excluded)
 
     @classmethod
     def by_cosmul(
@@ -58,17 +59,20 @@ class Ranking:
         def bound(side: int, which: slice | Ids) -> Floats:
             return combine([one.edge(side * sign, which) for sign, one in zip(signs, estimates, strict=True)])
 
-        barred = np.concatenate([excluded, rows.zero_ids])
-        return cls(rows, lambda block: combine([COSINE.keys(block, term) for term in terms]), bound, barred)
+        excluded = np.concatenate([excluded, rows.zero_ids])
+        return cls(rows, lambda block: combine([COSINE.keys(block, term) for term in terms]), bound, excluded)
 
     def top(self, k: int) -> Hits:
         """The `k` nearest, or all where there are fewer. Ties go in row order."""
-        ids = self._reaching(level := self._promising_level(k))
+        level = self._promising_level(k)
+        ids = self._reaching(level)
         keys = self.keys_of(ids)
         # These k rows are real, so no row whose ceiling is below the worst of them can matter.
-        if len(ids) >= k and (floor := float(slightly_below(np.partition(keys, -k)[-k]))) < level:
-            ids = self._reaching(floor)
-            keys = self.keys_of(ids)
+        if len(ids) >= k:
+            floor = float(slightly_below(np.partition(keys, -k)[-k]))
+            if floor < level:
+                ids = self._reaching(floor)
+                keys = self.keys_of(ids)
         order = np.argsort(-keys, kind="stable")[:k]
         return Hits(ids[order], keys[order])
 
@@ -92,9 +96,10 @@ class Ranking:
         beaten = np.searchsorted(keys, lows, side="left")
         reached = np.searchsorted(slightly_below(keys), self._ceilings[rivals], side="right")
         doubtful = beaten != reached
-        ahead = (
-            ahead_of_all + np.bincount(beaten[~doubtful], minlength=len(keys) + 1)[::-1].cumsum()[::-1][1:]
-        )
+        # `keys` rise, so a rival that beats n of our rows is ahead of the first n.
+        beating_exactly = np.bincount(beaten[~doubtful], minlength=len(keys) + 1)
+        beating_at_least = beating_exactly[::-1].cumsum()[::-1]
+        ahead = ahead_of_all + beating_at_least[1:]
 
         close = rivals[doubtful]  # Our own rows are among them.
         places = np.argsort(np.argsort(-self.keys_of(close), kind="stable"))
@@ -108,17 +113,18 @@ class Ranking:
 
     @cached_property
     def _ceilings(self) -> Floats:
+        """An upper bound on each row's key, and −∞ for a row that is excluded."""
         ceilings = np.empty(self._rows.count, self._bound(+1, slice(0)).dtype)
         for span in spans(self._rows.count, _ROWS_AT_ONCE):
             ceilings[span] = self._bound(+1, span)
-        ceilings[self._barred] = -np.inf
+        ceilings[self._excluded] = -np.inf
         return ceilings
 
     def _reaching(self, level: float) -> Ids:
         return np.flatnonzero(self._ceilings >= level if level > -np.inf else self._ceilings > level)
 
     def _promising_level(self, k: int) -> float:
-        """A ceiling that some rows more than `k` reach, found among the maxima of interleaved groups."""
+        """A level that the ceilings of a few more than `k` rows reach. Only each group's greatest is sorted."""
         groups, enough = min(max(1024, 8 * k), self._rows.count), k + 8
         if enough > groups:
             return -np.inf

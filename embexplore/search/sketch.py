@@ -4,6 +4,7 @@ A single query is bound by how fast memory can be read, and the copy is a quarte
 error is known, so the shortlist still holds every true neighbour.
 """
 
+import math
 from collections.abc import Iterator
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -23,6 +24,8 @@ _FEWEST_VALUES = 2**20
 _FEWEST_VALUES_FOR_THREADS = 2**24
 # Scoring a row exactly costs about as much as reading this many.
 _COST_OF_SCORING = 24
+# Savings are counted in readings of all rows. A new sketch has some credit, so that one hard query does not end it.
+_SAVED_BY_A_SEARCH, _FIRST_CREDIT = 0.75, 4.0
 
 
 def _rounded(vectors: Floats) -> tuple[NDArray[Any], Float32, Float32]:
@@ -55,7 +58,7 @@ class _Sketch:
             products[span] *= scale
 
         workers = worker_count() if self._values.size >= _FEWEST_VALUES_FOR_THREADS else 1
-        list(in_parallel(multiply, spans(count, -(-count // workers))))
+        list(in_parallel(multiply, spans(count, math.ceil(count / workers))))
         # u·q − ũ·q̃ = (u − ũ)·q + ũ·(q − q̃), and ‖ũ‖ ≤ 1 + its error.
         shared = float(error) * (1 + self._largest_error) + 2 * cosine_margin(0, np.float32)
         return Estimate(products[:, 0], self._errors + shared)
@@ -74,16 +77,15 @@ class Sketcher:
             return rows.estimate_cosines(directions)
         self._searches += 1
         if self._searches == SEARCHES_BEFORE_SKETCHING and rows.count * rows.source_dims >= _FEWEST_VALUES:
-            self._sketch, self._savings = _Sketch(rows), 4.0
-        return (
-            map(sketch.estimate, directions)
-            if (sketch := self._sketch)
-            else rows.estimate_cosines(directions)
-        )
+            self._sketch, self._savings = _Sketch(rows), _FIRST_CREDIT
+        sketch = self._sketch  # Another thread may give it up meanwhile.
+        if sketch is None:
+            return rows.estimate_cosines(directions)
+        return map(sketch.estimate, directions)
 
-    def note(self, share_scored: float) -> None:
+    def record_search(self, share_scored: float) -> None:
         """Give the sketch up where it cannot tell the rows apart, as in very few dimensions."""
-        self._savings += 0.75 - _COST_OF_SCORING * share_scored
+        self._savings += _SAVED_BY_A_SEARCH - _COST_OF_SCORING * share_scored
         if self._savings < 0:
             self._sketch = None
 

@@ -1,5 +1,6 @@
-"""Many queries at once, through tiles of matrix products that all metrics share."""
+"""Many queries at once. Each block of rows is multiplied by the queries once, and all metrics use that tile."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -20,7 +21,7 @@ _BLOCK_VALUES = 2**22
 
 
 class BatchSearch:
-    """Queries of given `lengths`, whose lists fill as tiles are filtered. `rows` and `points` fetch vectors."""
+    """Fills the lists of many queries from tiles. `rows` and `points` fetch vectors; `lengths` are the queries'."""
 
     def __init__(
         self, rows: Fetch, points: Fetch, lengths: Float64, dims: int, metrics: Sequence[Metric], k: int
@@ -30,19 +31,19 @@ class BatchSearch:
         # In a plane, thousands of rows lie within float32's rounding of any direction.
         self.dtype: FloatType = np.float32 if dims > 2 else np.float64
         self._lengths, self._dims, self._metrics = lengths, dims, metrics
-        self._need_direction = np.flatnonzero([metric.needs_direction for metric in metrics])
+        self._angle_metrics = np.flatnonzero([metric.needs_direction for metric in metrics])
 
     def prefilter(self, tile: Tile, queries: Ids) -> Candidates:
         """`queries` are the numbers of the tile's columns, or NO_ROW for those to pass over."""
         lengths, floors = self._lengths[queries], self.top_k.floors(queries)
         floors[queries == NO_ROW] = np.inf
-        floors[np.flatnonzero(lengths == 0)[:, None], self._need_direction] = np.inf
+        floors[np.flatnonzero(lengths == 0)[:, None], self._angle_metrics] = np.inf
         found = prefilter(tile, self._metrics, floors, lengths, self.k)
         columns, which = np.divmod(found.lists, len(self._metrics))
         found = found._replace(lists=queries[columns] * len(self._metrics) + which)
         if len(found.ids) <= floors.size * (64 + 2 * self.k):
             return found
-        if tile.products.dtype == np.float64:
+        if tile.cosines.dtype == np.float64:
             return self.top_k.best_by_exact_keys(found)  # They really tie, and must not pile up.
         self.dtype = np.float64  # float32 cannot tell these rows apart, as happens far from the origin.
         return found
@@ -50,13 +51,12 @@ class BatchSearch:
     def multiply_and_filter(
         self, block: SortedBlock, queries: Ids, directions: Callable[[FloatType], Floats]
     ) -> tuple[Tile, Candidates]:
+        """Repeats the product in float64 if the filter, here or in another thread, finds float32 too coarse."""
         while True:
             dtype = self.dtype
             rows = block.directions(dtype)
-            products = np.matmul(
-                rows, directions(dtype).T, out=tile_buffer("products", len(rows), len(queries), dtype)
-            )
-            tile = Tile.of(products, block.bands, cosine_margin(self._dims, dtype))
+            cosines = np.matmul(rows, directions(dtype).T, out=tile_buffer(len(rows), len(queries), dtype))
+            tile = Tile.of(cosines, block.bands, cosine_margin(self._dims, dtype))
             found = self.prefilter(tile, queries)
             if dtype is self.dtype:
                 return tile, found
@@ -69,7 +69,7 @@ class TileSearch(BatchSearch):
         super().__init__(rows.__getitem__, points.__getitem__, lengths_of(points), rows.dims, metrics, k)
         self.rows = rows
         self._points = points
-        self._narrow = directions_of(points).astype(np.float32)
+        self._float32_directions = directions_of(points).astype(np.float32)
 
     def scan(self, rows: Float32, ids: Ids) -> Candidates:
         block = SortedBlock(rows, ids, self.k)
@@ -79,7 +79,9 @@ class TileSearch(BatchSearch):
 
     def _scan_chunk(self, block: SortedBlock, chunk: slice) -> Candidates:
         def directions(dtype: FloatType) -> Floats:
-            return self._narrow[chunk] if dtype is np.float32 else directions_of(self._points[chunk])
+            return (
+                self._float32_directions[chunk] if dtype is np.float32 else directions_of(self._points[chunk])
+            )
 
         return self.multiply_and_filter(block, np.arange(chunk.start, chunk.stop), directions)[1]
 
@@ -87,7 +89,7 @@ class TileSearch(BatchSearch):
 def run_searches(
     searches: Sequence[TileSearch], read: Callable[[slice], Sequence[Float32]], *, order_only: bool = False
 ) -> list[list[Hits]]:
-    """Take searches over the same words through their rows in one pass. `read` gives each one's block."""
+    """Run several searches of the same words in one pass. For a span of rows, `read` gives a block for each."""
 
     def scan(span: slice) -> list[Candidates]:
         ids = np.arange(span.start, span.stop)
@@ -107,5 +109,5 @@ def even_spans(rows: Rows, largest: int) -> list[slice]:
     largest = max(1, min(largest, _BLOCK_VALUES // rows.source_dims))
     if rows.count <= largest // 4:
         return spans(rows.count, rows.count)
-    rounds = -(-rows.count // (largest * worker_count()))
-    return spans(rows.count, -(-rows.count // (rounds * worker_count())))
+    rounds = math.ceil(rows.count / (largest * worker_count()))
+    return spans(rows.count, math.ceil(rows.count / (rounds * worker_count())))

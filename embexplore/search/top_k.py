@@ -1,6 +1,7 @@
 """The lists of many queries while a search is under way.
 
-Candidates wait with bounds on their keys. Most are overtaken before the end, and are never scored exactly.
+Candidates wait with a lower and an upper bound on their keys. Most are overtaken before the end, and are never
+scored exactly. To settle a list is to score its remaining candidates, and keep the best k.
 """
 
 from collections.abc import Callable, Sequence
@@ -27,7 +28,7 @@ class TopK:
     def __init__(self, rows: Fetch, points: Fetch, count: int, metrics: Sequence[Metric], k: int) -> None:
         self._rows, self._points, self._metrics, self._k = rows, points, metrics, k
         shape = (count * len(metrics), k)
-        self._assured = np.full(shape, -np.inf)  # Each list's k best lower bounds, rising.
+        self._best_lows = np.full(shape, -np.inf)  # Each list's k best lower bounds, rising.
         self._floors = np.full(shape[0], -np.inf)
         self._settled = Hits(np.full(shape, NO_ROW), np.full(shape, -np.inf))
         self._waiting: list[Candidates] = []
@@ -40,24 +41,23 @@ class TopK:
         if not len(candidates.ids):
             return
         touched, lows = candidates.best_lows(self._k)
-        assured = np.sort(np.hstack([self._assured[touched], lows]))[:, -self._k :]
-        self._assured[touched], self._floors[touched] = assured, slightly_below(assured[:, 0])
+        best_lows = np.sort(np.hstack([self._best_lows[touched], lows]))[:, -self._k :]
+        self._best_lows[touched], self._floors[touched] = best_lows, slightly_below(best_lows[:, 0])
 
         self._waiting.append(candidates)
-        room = self._assured.size + _SPARE_ROOM
+        room = self._best_lows.size + _SPARE_ROOM
         if sum(len(part.ids) for part in self._waiting) > 2 * room:
             self._waiting = [self._survivors()]
             if len(self._waiting[0].ids) > 1.5 * room:
-                self._settle(
-                    self._waiting.pop(), only_close=False
-                )  # So many tie that bounds cannot part them.
+                # So many tie that their bounds cannot tell them apart.
+                self._settle(self._waiting.pop(), only_close=False)
 
     def hits(self, *, order_only: bool = False) -> list[Hits]:
         """(queries, k) for each metric. With `order_only`, a key is exact only where the order hangs on it."""
         if self._waiting:
-            self._settle(
-                self._survivors(), only_close=order_only and (self._settled.ids[:, 0] == NO_ROW).all()
-            )
+            # A bound cannot be merged with the exact keys of an earlier settling.
+            is_first = bool((self._settled.ids[:, 0] == NO_ROW).all())
+            self._settle(self._survivors(), only_close=order_only and is_first)
         step = len(self._metrics)
         return [
             Hits(self._settled.ids[index::step], self._settled.keys[index::step]) for index in range(step)
@@ -72,7 +72,8 @@ class TopK:
 
     def _settle(self, candidates: Candidates, *, only_close: bool) -> None:
         order = np.argsort(candidates.lists)
-        cuts = np.unique(np.searchsorted(ordered := candidates.lists[order], ordered[::_SETTLED_AT_ONCE]))
+        lists = candidates.lists[order]
+        cuts = np.unique(np.searchsorted(lists, lists[::_SETTLED_AT_ONCE]))
         batches = np.split(order, cuts[1:]) if len(order) else []  # Each holds whole lists.
         for touched, best in in_parallel(
             lambda batch: self._decide(candidates.where(batch), only_close), batches
@@ -102,7 +103,8 @@ class TopK:
 
     def _exact_keys(self, lists: Ids, ids: Ids) -> Float64:
         queries, which = np.divmod(lists, len(self._metrics))
-        (row_ids, row_of), (numbers, point_of) = (np.unique(a, return_inverse=True) for a in (ids, queries))
+        row_ids, row_of = np.unique(ids, return_inverse=True)
+        numbers, point_of = np.unique(queries, return_inverse=True)
         rows, points = self._rows(row_ids), self._points(numbers).astype(np.float64)
         keys = np.empty(len(ids))
         for index, metric in enumerate(self._metrics):

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from reference import SHAPES, brute_force, hard_matrices, hard_matrix, space_of, wordlike_matrix, words
 
 import embexplore as ee
+from embexplore.search import sketch
 from embexplore.search.nearest import FEWEST_FOR_TILES
 from embexplore.search.ranking import UNRANKED, Ranking
 from embexplore.search.sketch import SEARCHES_BEFORE_SKETCHING, sketcher_of
@@ -35,6 +36,7 @@ def test_one_query_equals_brute_force(matrix, k):
             assert_exact(space.near(row, k, metric=metric), matrix, matrix[row], [row], k)
 
 
+@pytest.mark.slow
 @given(hard_matrices, st.sampled_from([1, 2, 10, 450]))
 def test_all_words_equal_brute_force(matrix, k):
     lists = list(space_of(matrix).near_many(k=k, metric=ALL_METRICS))
@@ -47,6 +49,7 @@ def test_all_words_equal_brute_force(matrix, k):
             assert not found.words
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", SHAPES)
 def test_many_blocks_equal_brute_force(shape):
     matrix = hard_matrix(shape, 40_000, 6, seed=1)
@@ -157,6 +160,7 @@ def test_a_zero_vector_has_no_cosine_neighbours_and_is_no_ones():
             space.near(query)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", SHAPES)
 def test_all_words_over_several_blocks_equal_brute_force(shape):
     matrix = hard_matrix(shape, 4500, 5, seed=2)
@@ -167,18 +171,45 @@ def test_all_words_over_several_blocks_equal_brute_force(shape):
             assert_exact(lists[index], matrix, matrix[row], [row], 4)
 
 
+@pytest.fixture
+def sketched(monkeypatch):
+    """Grows by one whenever a search takes its estimates from a sketch."""
+    uses, estimate = [], sketch._Sketch.estimate
+
+    def counted(self, direction):
+        uses.append(direction)
+        return estimate(self, direction)
+
+    monkeypatch.setattr(sketch._Sketch, "estimate", counted)
+    return uses
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", SHAPES)
-def test_one_query_after_another_equals_brute_force(shape):
-    matrix = hard_matrix(shape, 15_000, 70, seed=4)
+def test_searches_through_the_sketch_equal_brute_force(shape, sketched, monkeypatch):
+    monkeypatch.setattr(sketch, "_FEWEST_VALUES", 0)
+    monkeypatch.setattr(
+        sketch, "_COST_OF_SCORING", 0
+    )  # Or the hardest shapes would soon be searched without it.
+    matrix = hard_matrix(shape, 3000, 70, seed=4)
     space = space_of(matrix)
-    for turn, row in enumerate(answerable(space, SEARCHES_BEFORE_SKETCHING + 5)):
+    for turn, row in enumerate(answerable(space, SEARCHES_BEFORE_SKETCHING + 7)):
         found = space.near(row, metric=ALL_METRICS[turn % 4])
-        if turn >= SEARCHES_BEFORE_SKETCHING - 1:
+        if sketched:
             assert_exact(found, matrix, matrix[row], [row], 10)
+    assert len(sketched) == 8
+
+
+@pytest.mark.parametrize(("shape", "is_kept"), [("plain", True), ("far", False)])
+def test_the_sketch_is_kept_only_while_it_tells_rows_apart(shape, is_kept, sketched):
+    space = space_of(hard_matrix(shape, 15_000, 70, seed=4))
+    for row in range(SEARCHES_BEFORE_SKETCHING + 9):
+        space.near(row)
+    assert len(sketched) == (10 if is_kept else 1)
 
 
 @pytest.mark.parametrize("dropped", range(sum(numkong.get_capabilities().values())))
-def test_the_sketchs_margin_holds_with_each_kernel_that_this_processor_has(dropped):
+def test_the_sketchs_margin_holds_with_each_kernel_that_this_processor_has(dropped, sketched):
     # Rows of ±1 make every int8 product as large as it can be, which is where some kernels saturate.
     matrix = np.random.default_rng(0).choice([-1.0, 1.0], (4000, 301))
     matrix[::2] = np.random.default_rng(1).standard_t(3, (2000, 301))
@@ -192,7 +223,7 @@ def test_the_sketchs_margin_holds_with_each_kernel_that_this_processor_has(dropp
             assert (np.abs(estimate.cosines - units @ units[turn % 4]) <= estimate.margin).all()
     finally:
         list(map(numkong.enable_capability, newest))
-    assert np.max(estimate.margin) > 1e-3  # The sketch was in use.
+    assert len(sketched) == 5
 
 
 @pytest.mark.parametrize("kind", ["one shared vector", "a line", "one-hot"])

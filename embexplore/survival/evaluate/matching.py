@@ -33,7 +33,8 @@ def find_words(pairing: Pairing, words: Iterable[str]) -> dict[str, Found]:
     vocabulary = pairing.before.vocabulary
     asked = dict.fromkeys(words)
     rows_in_any_case: dict[str, set[int]] = {fold(word): set() for word in asked}
-    for row, word in enumerate(map(vocabulary.word_of, vocabulary)):
+    scheme = vocabulary.token_scheme
+    for row, word in enumerate(vocabulary if scheme is None else map(scheme.word_of, vocabulary)):
         if word is not None and (folded := fold(word)) in rows_in_any_case:
             rows_in_any_case[folded].add(row)
 
