@@ -10,7 +10,7 @@ from embexplore._support.arrays import Ids
 from embexplore._support.checks import whole_number
 from embexplore._support.parallel import spans
 from embexplore._support.text import counted, quote
-from embexplore.analysis.neighbors import Neighbors, side_by_side
+from embexplore.analysis.neighbors import Neighbors
 from embexplore.errors import OptionError, QueryError
 from embexplore.feedback import notice, progress
 from embexplore.queries.lookup import refuse_table, rows_of
@@ -31,8 +31,6 @@ from embexplore.search.ranking import Ranking
 from embexplore.spaces.base import BaseSpace
 from embexplore.vectors.metrics import COSINE, METRICS, Metric, directions_of, metric_named
 from embexplore.vectors.rows import Rows, SubsetRows
-
-__all__ = ["Neighbors", "near_many", "side_by_side"]
 
 COSMUL = "cosmul"
 _HITS_AT_ONCE = 2**18

@@ -1,5 +1,6 @@
 """The plane figure: a query's neighbours by angle and by distance, at their true angles and distances."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -29,7 +30,7 @@ from embexplore.plots.plane_panel import (
 )
 from embexplore.plots.scene import Scene, Window, unnamed_sentence
 from embexplore.plots.style import BODY, COLOURS, HEADING, METRIC_TITLES, SMALL
-from embexplore.queries.remarks import remarks_on
+from embexplore.queries.remarks import remark_paragraphs, remarks_on
 from embexplore.vectors.metrics import COSINE, RIVALS
 
 _PANEL_HEIGHT = 215.0
@@ -39,6 +40,7 @@ _LARGEST_GROWTH = 1.9
 # wide, so the narrower the page, the larger its type is shown.
 _SLIDES = {1: (576.0, 0.44), 2: (720.0, 0.41)}
 _SLIDE_GAP = 8.0
+_REMARKS_FOR_DOUBLE_AREA = 800  # characters
 
 
 def comparison_figure(comparison: Comparison) -> Figure:
@@ -79,6 +81,9 @@ def slide_figure(comparison: Comparison, only: str) -> Figure:
     planes = [_alone(plane) for plane in _planes(comparison)[which]]
     remarks = remarks_on(comparison.asked.remarks, comparison.pairing.given[which])
     width, share = _SLIDES[len(planes)]
+    # A slide's shape is fixed, so it makes room for remarks by growing, which shrinks its type.
+    remark_length = sum(map(len, remark_paragraphs(remarks)))
+    width *= math.sqrt(1 + remark_length / _REMARKS_FOR_DOUBLE_AREA)
     with new_page(width * _growth(planes)) as page:
         page.header(_title(comparison), f"{planes[0].heading}. {_among(comparison)}", remarks)
         page.legend(_legend(planes, comparison.k))

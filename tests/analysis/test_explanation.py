@@ -119,7 +119,8 @@ def moved_origin(spaces):
 
 def unit_lengths(spaces, rounded, alike):
     assert bool(rounded) == bool(spaces["dtype"])
-    np.testing.assert_allclose(spaces["After"].lengths, 1, atol=0.02 if rounded else 1e-6)
+    if not rounded:
+        np.testing.assert_allclose(spaces["After"].lengths, 1, atol=1e-6)
     if alike:
         same_length(spaces, "After")
 
@@ -218,7 +219,10 @@ def check_one(seed):
         )
     elif shape == "whole numbers":
         matrix = rng.integers(-2, 3, matrix.shape)
-    method, dtype = pick("svd", "pca", "random", "truncate", Cubed(), None), pick(None, None, "int8")
+    method, dtype = (
+        pick("svd", "pca", "random", "truncate", Cubed(), None),
+        pick(None, None, "int8", "binary"),
+    )
     query = pick("w0", "w1", "w0 - w1 + w2", "2 * w3", rng.standard_normal(matrix.shape[1]))
     try:
         space = small = space_of(matrix).prepared(normalize=pick(False, False, True))

@@ -79,7 +79,7 @@ def test_a_benchmark_scores_the_word_itself(cased, merged, tmp_path):
     assert [(row["score"], row["covered"]) for row in together] == [(row["score"], 4) for row in alone]
 
 
-def test_subwords_stand_in_only_in_the_model_that_lacks_the_word():
+def test_subwords_stand_in_only_in_the_model_that_lacks_the_word(tmp_path):
     def built(_word):
         return np.ones(4, np.float32)
 
@@ -89,6 +89,11 @@ def test_subwords_stand_in_only_in_the_model_that_lacks_the_word():
     assert result.original.dot_product == pytest.approx(first.vectors[4] @ first.vectors[0], rel=1e-5)
     assert result.reduced.dot_product == pytest.approx(second.vectors[0].sum(), rel=1e-5)
     assert [remark.text[:27] for remark in result.remarks] == ["In the second model, 'kiwi'"]
+
+    (tmp_path / "p.csv").write_text("".join(f"kiwi,{word},{n}.5\n" for n, word in enumerate(OTHERS)))
+    together = ee.evaluate(first, second, pairs=tmp_path / "p.csv").rows()
+    alone = [row for one in (first, second) for row in ee.evaluate(one, pairs=tmp_path / "p.csv").rows()]
+    assert [row["score"] for row in together] == [row["score"] for row in alone]
 
 
 def test_a_vector_borrowed_in_one_model_is_pointed_out():

@@ -50,18 +50,23 @@ def _find(pairing: Pairing, word: str, rows: set[int]) -> Found | None:
         by = "alias" if is_borrowed(vocabulary, hit) and hit.row not in rows else "row"
         return Found(word, hit.row, tuple(sorted(rows | {hit.row})), by)
 
-    if pairing.given_ids is not None:  # Both models may have the word, though not as one shared row.
-        matches = pairing.matches(word)
-        if all(
-            one is not None and one.by != "piece" and not is_borrowed(space.vocabulary, one)
-            for space, one in zip(pairing.given, matches, strict=True)
-        ):
-            term = pairing.term_at(1.0, word, matches)
-            return Found(word, term.row, tuple(sorted(rows)), "row", term.unpaired)
+    if pairing.given_ids is None:
+        can_be_built = _has_subwords(pairing.before, word) and _has_subwords(pairing.after, word)
+        return Found(word, None, (), "subwords") if can_be_built else None
 
-    if all(space.subwords and space.subwords(word) is not None for space in (pairing.before, pairing.after)):
-        return Found(word, None, (), "subwords")
-    return None
+    # The word is no shared row, but each of the two models may still have a vector for it.
+    matches = pairing.matches(word)
+    for space, one in zip(pairing.given, matches, strict=True):
+        if one is None and not _has_subwords(space, word):
+            return None
+        if one is not None and (one.by == "piece" or is_borrowed(space.vocabulary, one)):
+            return None
+    term = pairing.term_at(1.0, word, matches)
+    return Found(word, term.row, tuple(sorted(rows)), "row" if all(matches) else "subwords", term.unpaired)
+
+
+def _has_subwords(space: BaseSpace, word: str) -> bool:
+    return space.subwords is not None and space.subwords(word) is not None
 
 
 def _with_directions(spaces: Sequence[BaseSpace], found: dict[str, Found]) -> dict[str, Found]:
