@@ -12,7 +12,6 @@ def choices_record(width: int) -> Record:
             {
                 "name": name,
                 "uses_seed": method.uses_seed,
-                "is_slow": method.is_slow,
                 "fits_neighbors": method.fits_neighbors,
             }
             for name, method in METHODS.items()

@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from embexplore._support.checks import check_dims, check_seed, one_of, whole_number
-from embexplore._support.text import counted, quote
+from embexplore._support.text import quote
 from embexplore.codecs import codec_named
 from embexplore.codecs.codec import Codec
 from embexplore.errors import OptionError
 from embexplore.reduction import METHODS
-from embexplore.reduction.method import FitOptions, Method
+from embexplore.reduction.method import Method
 from embexplore.reduction.rescaling import RESCALINGS
-from embexplore.vectors.metrics import RIVALS, rivals_named
+from embexplore.vectors.metrics import RIVALS
 
 MOST_NEIGHBORS = 100
 LONGEST_QUERY = 2_000
@@ -82,21 +82,6 @@ class Compression:
 
 
 @dataclass(frozen=True)
-class FitRequest:
-    """A method with the options that it reads. The rest keep their defaults, so that they cause no new fit."""
-
-    method: Method
-    options: FitOptions
-
-    @property
-    def cache_key(self) -> str:
-        return self.method.cache_key(self.options)
-
-    def __str__(self) -> str:
-        return f"{self.method.name} at {counted(self.options.dims, 'dimension')}"
-
-
-@dataclass(frozen=True)
 class Settings:
     query: str
     k: int
@@ -117,25 +102,10 @@ class Settings:
         for name, text in changes.items():
             given[one_of("A parameter", name, given)] = check_text(name, text)
         k = whole_number("k", _number(given["k"]), 1, MOST_NEIGHBORS, why="the compare command takes more")
-        return Settings(
-            query=check_text("query", given["query"]),
-            k=k,
-            seed=check_seed(_number(given["seed"])),
-            compression=Compression.parse(given, self.compression.original_dims)
-            if self.compression
-            else None,
-        )
-
-    @property
-    def fit_request(self) -> FitRequest | None:
-        if self.compression is None or (method := self.compression.method) is None:
-            return None
-        options = FitOptions(self.compression.dims)
-        if method.uses_seed:
-            options = replace(options, seed=self.seed)
-        if method.fits_neighbors:
-            options = replace(options, k=self.k, metrics=rivals_named(self.compression.metric))
-        return FitRequest(method, options)
+        query, seed = check_text("query", given["query"]), check_seed(_number(given["seed"]))
+        if self.compression is None:
+            return Settings(query, k, seed)
+        return Settings(query, k, seed, Compression.parse(given, self.compression.original_dims))
 
 
 def has_several_sizes(codec: type[Codec], dims: int) -> bool:

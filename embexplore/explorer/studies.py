@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from embexplore.codecs import DEFAULT_CODEC
 from embexplore.display.result import Record
 from embexplore.explorer.answers import study_record
 from embexplore.explorer.commands import Commands
@@ -59,5 +60,6 @@ class Studies(JobRunner[_Findings]):
         unfitted = self._session.unfitted(settings)
         if unfitted is None or settings.compression is None:
             return settings
-        notice(f"{unfitted} is not fitted yet, so the examples use {DEFAULT_METHOD.name}.")
-        return replace(settings, compression=replace(settings.compression, method=DEFAULT_METHOD))
+        notice(f"{unfitted.title} is not fitted yet, so the examples use {DEFAULT_METHOD.name}.")
+        quick = replace(settings.compression, method=DEFAULT_METHOD, codec=DEFAULT_CODEC, asked_bytes=None)
+        return replace(settings, compression=quick)

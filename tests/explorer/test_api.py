@@ -100,6 +100,7 @@ def test_a_table_downloads_as_the_command_prints_it(client, extension):
     assert response.headers["Content-Disposition"].startswith("attachment")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("extension", ["png", "svg", "pdf"])
 def test_a_figure_downloads_as_the_command_draws_it(client, extension, tmp_path):
     path = tmp_path / f"figure.{extension}"

@@ -157,7 +157,7 @@ def test_the_page_offers_a_fit_and_stays_usable_while_it_runs(visit, sluggish, m
     page.locator(".list.euclidean a").first.press("ArrowRight")  # There is no third list to move to.
     assert sluggish.fitted == []
 
-    page.get_by_role("button", name="Fit this width").click()
+    page.get_by_role("button", name="Start the fit").click()
     page.wait_for_selector("#fit-step:has-text('Mixing: 25%')")
     page.select_option("#method", "svd")
     explorer.ask("king")
@@ -183,12 +183,13 @@ def test_the_page_offers_a_fit_and_stays_usable_while_it_runs(visit, sluggish, m
     assert len(sluggish.fitted) == 1
 
 
-def test_the_page_cancels_a_fit_and_shows_a_failure(visit, sluggish):
-    explorer = visit(at="?method=sluggish&dims=5")
+def test_a_narrow_page_cancels_a_fit_and_shows_a_failure(visit, sluggish):
+    explorer = visit(at="?method=sluggish&dims=5", viewport={"width": 390, "height": 844})
     page = explorer.page
-    start = page.get_by_role("button", name="Fit this width")
+    start = page.get_by_role("button", name="Start the fit")
     start.click()
     page.wait_for_selector("#fit-step:has-text('25%')")
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
     page.get_by_role("button", name="Cancel").click()
     assert sluggish.ends.acquire(timeout=30)
 

@@ -10,6 +10,7 @@ import pytest
 from embexplore import explorer
 from embexplore.codecs import CODECS
 from embexplore.codecs.codec import Codec
+from embexplore.explorer import session
 from embexplore.reduction import METHODS
 from embexplore.reduction.method import LinearMethod
 from embexplore.reduction.projection import Projection
@@ -59,7 +60,6 @@ def test_the_registries_are_read_for_each_request(api, request, model, true_neig
     assert about["methods"][-1] == {
         "name": "last",
         "uses_seed": False,
-        "is_slow": False,
         "fits_neighbors": False,
     }
     assert about["codecs"][-1] == {"name": "leading", "has_several_sizes": True}
@@ -86,6 +86,7 @@ def test_rounding_alone_gives_the_lists_of_a_brute_force(api, model, true_neighb
     assert api.compare(**settings)["sizes"] == {"original": 64, "reduced": 20, "allowed": [20]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dtype", CODECS)
 @pytest.mark.parametrize("method", ["none", "pca"])
 def test_the_command_gives_the_same_result_for_every_codec(api, method, dtype):
@@ -117,6 +118,26 @@ def test_a_size_that_the_codec_cannot_take_gets_a_message(api, size):
     assert response.status_code == 400
     assert "bytes is" in response.json["error"]
     assert size in response.json["error"]
+
+
+@pytest.mark.usefixtures("toys")
+def test_a_slow_codec_is_offered_like_a_slow_method_on_a_large_model(api, monkeypatch, model, true_neighbors):
+    monkeypatch.setattr(Leading, "is_slow", True)
+    assert len(api.lists(dtype="leading")) == 4
+    monkeypatch.setattr(session, "MOST_NUMBERS_ENCODED_UNASKED", model.matrix.size - 1)
+    monkeypatch.setattr(session, "SLOW_ENCODINGS_KEPT", 2)
+    settings = {"method": "last", "dtype": "leading", "bytes": 8}
+    assert len(api.lists(**settings)) == 2
+    assert api.compare(**settings)["fit"]["title"] == "last at 8 dimensions with leading in 8 bytes"
+
+    for dims in (4, 8, 6):
+        assert api.finish("fit", **settings, dims=dims)["state"] == "done"
+    for dims in range(1, 17):
+        api.compare(dims=dims)
+    monkeypatch.setattr(Leading, "encode", None)  # From here on, nothing may be encoded again.
+    assert api.lists(**settings) == true_neighbors("mouse", model.matrix[:, 8:10])
+    assert api.compare(**settings)["fit"]["fitted_widths"] == [6, 8]
+    assert api.compare(**settings, rescale="unit")["fit"]["fitted_widths"] == []
 
 
 @pytest.mark.usefixtures("toys")

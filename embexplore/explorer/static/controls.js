@@ -58,7 +58,7 @@ function settingsInUse(settings, { methods, codecs }) {
 /** How far along the slider a width lies, from 0 to 1. */
 const shareOf = (width, model) => (width - 1) / Math.max(1, model.dims - 1);
 
-/** Marks a slow method's fitted `widths` on the slider, which snaps to them. Other methods give none. */
+/** Marks the fitted `widths` on the slider, which snaps to them. Quick settings give none. */
 export function showFittedWidths(widths, state, model) {
   const mark = (width) => {
     const element = html("span");
@@ -75,7 +75,9 @@ export function showFittedWidths(widths, state, model) {
     $("#fitted-widths"),
     widths?.map((value) => html("option", { value })),
   );
-  fill($("#fitted-links"), widths && (widths.length ? ["fitted:", widths.map(link)] : "none fitted yet"));
+  if (!widths) fill($("#fitted-links"));
+  else if (widths.length) fill($("#fitted-links"), "fitted:", widths.map(link));
+  else fill($("#fitted-links"), "(none fitted yet)");
   $$("#fitted-links a")
     .find((anchor) => anchor.textContent === focused)
     ?.focus();

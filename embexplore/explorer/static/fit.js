@@ -1,4 +1,4 @@
-// A slow method's width that is not fitted yet: the card that offers the fit, and its progress.
+// Settings that wait for a slow fit: the card that offers the fit, and its progress.
 
 import { $ } from "./dom.js";
 import { Job, showProgress } from "./job.js";
@@ -47,8 +47,8 @@ export class FitOffer {
 
     showProgress($("#fit-elsewhere"), isInSight ? null : running);
     if (running) {
-      const { query, ...settings } = running.settings;
-      this.#state.link($("#fit-link"), { ...settings, view: "neighbors" });
+      const { query } = this.#state.settings; // The link leads back to the fit, and keeps the word.
+      this.#state.link($("#fit-link"), { ...running.settings, query, view: "neighbors" });
       $("#fit-link").textContent = `Fitting ${running.title}`;
     }
 
@@ -73,9 +73,9 @@ export class FitOffer {
     $("#fit-title").textContent = `${title} is not fitted yet`;
     $("#fit-text").textContent = other
       ? `One fit runs at a time, so starting this one cancels that of ${other.title}.`
-      : "This method needs a fit for these settings, which takes longer the more words there are. " +
-        "A fit is kept, so you wait only once.";
-    setButton(other ? "Fit this instead" : "Fit this width", { isPrimary: !other }, () => {
+      : "These settings need a fit, which takes longer the more words there are. " +
+        "It runs in the background, and its result is kept.";
+    setButton(other ? "Fit this instead" : "Start the fit", { isPrimary: !other }, () => {
       this.#isAwaited = true;
       this.#job.start(settings);
     });

@@ -60,8 +60,12 @@ export class List {
     [...this.#items.children].forEach((item, at) => item.classList.toggle("pointed", at === index));
     const isAbsent = standing !== undefined && index < 0;
     this.#absentee.classList.toggle("pointed", isAbsent);
-    const rank = isAbsent && html("span", { class: "rank" }, count(standing[`${this.#metric}_rank`]));
-    fill(this.#absentee, isAbsent && [rank, html("bdi", {}, this.#spell(word))]);
+    if (isAbsent) {
+      const rank = html("span", { class: "rank" }, count(standing[`${this.#metric}_rank`]));
+      fill(this.#absentee, rank, html("bdi", {}, this.#spell(word)));
+    } else {
+      fill(this.#absentee);
+    }
     if (index >= 0 && !this.#items.matches(":hover, :focus-within"))
       this.#reveal(this.#items.children[index]);
   }

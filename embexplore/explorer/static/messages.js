@@ -7,8 +7,8 @@ let lasting = [];
 let current = [];
 
 export function showError(text) {
-  if ($("#error").textContent !== (text ?? ""))
-    fill($("#error"), text && html("p", { class: "message" }, text));
+  if ($("#error").textContent === (text ?? "")) return;
+  fill($("#error"), text ? html("p", { class: "message" }, text) : null);
 }
 
 /** What was noticed on loading stays, beside each answer's notices, until it is dismissed. */

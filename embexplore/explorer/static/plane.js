@@ -133,7 +133,10 @@ export class Plane {
     const pose = { x, y, radius: data.radius, angle: data.half_angle, isWhole: data.own_coordinates };
 
     const spot = (mark) => spotOf(toScreen(camera, frame, mark.x, mark.y), frame, 0.5 * unit);
-    const order = (mark) => (mark.kind !== "elsewhere" ? 0 : spot(mark).bearing === null ? 1 : 2);
+    const order = (mark) => {
+      if (mark.kind !== "elsewhere") return 0;
+      return spot(mark).bearing === null ? 1 : 2;
+    };
     const words = [...data.marks].sort((a, b) => order(a) - order(b));
     const query = { word: QUERY, x, y, kind: "query" };
     const wanted = spot(query).bearing === null ? [query, ...words] : words;

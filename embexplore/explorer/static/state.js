@@ -28,7 +28,8 @@ export class State {
   }
 
   address({ view = this.view, ...changes } = {}) {
-    return `/?${new URLSearchParams({ ...(view === "study" && { view }), ...this.settings, ...changes })}`;
+    const settings = { ...this.settings, ...changes };
+    return `/?${new URLSearchParams(view === "study" ? { view, ...settings } : settings)}`;
   }
 
   /** A change that is a step in the history. */

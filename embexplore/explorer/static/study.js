@@ -13,7 +13,9 @@ export const STUDY_SETTINGS = ["k", "seed"];
 export function setUpStudy(state, model) {
   const curves = new Curves($("#curves"));
   const button = $("#study-button");
-  const job = new Job("study", (status) => state.view === "study" && show(status));
+  const job = new Job("study", (status) => {
+    if (state.view === "study") show(status);
+  });
 
   function show(status) {
     const isSame = (name) => Number(status.settings?.[name]) === Number(state.settings[name]);
@@ -56,7 +58,9 @@ export function setUpStudy(state, model) {
     });
   }
 
-  state.watch(() => state.view === "study" && job.poll());
+  state.watch(() => {
+    if (state.view === "study") job.poll();
+  });
 }
 
 /** A table gets a box, in which it scrolls where the window is narrow. */
