@@ -13,7 +13,7 @@ from embexplore.loading.contents import Collector, Contents, check_matrix, in_bl
 from embexplore.loading.sources.request import Request
 from embexplore.loading.sources.source import Reading
 from embexplore.loading.subwords import Ngrams
-from embexplore.loading.tables.wordlists import in_row_order
+from embexplore.loading.tables.word_tables import in_row_order
 from embexplore.vectors.model import Model
 
 

@@ -49,6 +49,8 @@ MODELS = {
     "a list without quotes": lines("{},[{}]\n"),
     "commas after spaces": lines("{} {}\n"),
     "pandas between spaces": pd.DataFrame(MATRIX, WORDS).to_csv(sep=" "),
+    "dimensions out of order": WIDE[["d2", "d0", "d1"]].assign(word=WORDS).to_csv(index=False),
+    "word last, between spaces": lines("{1} {0}\n", " "),
     "three counts": text(header="5 3 17"),
     "json by word": json.dumps(dict(zip(WORDS, LISTS, strict=True)), indent=2),
     "json records": FRAME.to_json(orient="records"),
@@ -153,6 +155,7 @@ LABELS = {
     "rows from 1, no heading": "".join(f"{row + 1}\t{word}\n" for word, row in ROWS.items()),
     "rows beside pandas' own": pd.DataFrame({"token": list(ROWS), "id": ROWS.values()}).to_csv(),
     "ids that are no rows": pd.DataFrame({"id": COUNTS, "word": WORDS}).to_csv(index=False),
+    "rows with a point": "word,row\n" + "".join(f"{word},{row}.0\n" for word, row in ROWS.items()),
     "json list": json.dumps(WORDS),
     "json rows": json.dumps(ROWS),
     "json by row": json.dumps({row: word for word, row in ROWS.items()}),
@@ -186,6 +189,24 @@ def test_phrases_are_not_cut_into_columns(put):
         ["a, b", "c, d", "e, f"],
     ):
         assert read_word_list(put("\n".join(phrases))) == phrases
+
+
+def test_an_option_keeps_whole_lines_or_names_a_lone_heading(put, notices):
+    phrases = ["route 66", "apollo 11", "catch 22"]
+    assert read_word_list(put("\n".join(phrases))) == ["route", "apollo", "catch"]
+    assert "--list-column line" in notices[0]
+    assert read_word_list(put("\n".join(phrases)), word_column="line") == phrases
+    assert read_word_list(put("\n".join(["nome", *phrases])), word_column="nome") == phrases
+
+
+def test_words_that_start_like_a_pickle(put):
+    assert read_word_list(put("cat\ndog\npig\n")) == ["cat", "dog", "pig"]
+
+
+def test_the_projector_takes_its_first_column_of_text(put):
+    metadata = "nome\tclasse\n" + "".join(f"{word}\tbicho\n" for word in WORDS)
+    tensors = WIDE.to_csv(sep="\t", header=False, index=False)
+    assert_model(load_model(put({"tensors.tsv": tensors, "metadata.tsv": metadata})))
 
 
 def test_our_own_csv_is_a_word_list(put):
@@ -273,7 +294,7 @@ def test_evaluate_names_its_rating_column(put, content):
     assert read_benchmarks(path, rating_column="mean_rt")[0].ratings == COUNTS[:4]
     result = ee.evaluate(space, pairs=path)
     assert {row["rating_column"] for row in result.to_dict()["rows"]} == {"rating"}
-    assert "Ratings: 'rating' for vectors" in str(result)
+    assert "Ratings for vectors: 'rating'" in str(result)
 
 
 def test_marks_between_and_after_a_pairs_words(put):

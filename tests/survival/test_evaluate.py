@@ -15,6 +15,8 @@ from scipy.stats import spearmanr
 import embexplore as ee
 from embexplore.cli.evaluate import command
 from embexplore.search import analogies as answers
+from embexplore.reduction.method import Caveat
+from embexplore.spaces.base import BaseSpace
 from embexplore.survival.evaluate import evaluate
 from embexplore.survival.evaluate.benchmarks import read_benchmarks
 
@@ -265,3 +267,13 @@ def test_gensim_is_not_imported_to_find_its_files():
         "import sys, embexplore.cli.evaluate as e; e.read_benchmarks(); sys.exit('gensim' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_a_caveat_stands_beside_the_scores(tmp_path, monkeypatch):
+    (tmp_path / "pairs").write_text("a b 1\nb c 2\nc d 3\n")
+    space = ee.Space(list("abcd"), np.arange(12).reshape(4, 3) ** 2)
+    reduced, caveat = space.reduce(2), Caveat("It was fitted to these lists.", {"fitted_k": 10})
+    monkeypatch.setattr(BaseSpace, "caveat", property(lambda one: caveat if one.reduction else None))
+    result = ee.evaluate(space, reduced, pairs=tmp_path / "pairs")
+    assert caveat.text in str(result)
+    assert [row.get("caveat") for row in result.to_dict()["rows"]] == [None, None, *[caveat._asdict()] * 2]

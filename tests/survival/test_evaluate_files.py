@@ -146,7 +146,7 @@ def test_items_in_memory_are_told_to_be_a_file(items):
         ("pairs", "cat,dog,7\nsun,moon,5,25\n", "line 2.* decimal comma"),
         ("pairs", "word1,word2,score\ncat,dog,7,35\n", "decimal comma"),
         ("pairs", "0,cat,dog\n1,sun,moon\n2,car,road\n", "two words and a rating"),
-        ("pairs", "cat 0.1 0.2 0.3\ndog 0.4 0.5 0.6\n", "two words and a rating"),
+        ("pairs", "cat 0.1 0.2 0.3\ndog 0.4 0.5 0.6\n", "could be the rating"),
         ("pairs", "café\tchá\t3\n".encode("cp1252"), "not UTF-8"),
         ("analogies", "man king woman queen\nbig bigger old\n", "at line 2. Give it 4 cells"),
         ("analogies", ": all\nman king woman\nbig bigger old older\n", "at line 2"),

@@ -65,7 +65,8 @@ def reader_for(source: Source) -> Reader | None:
 
 
 def read(source: Source) -> Contents:
-    reader = reader_for(source) or _last_resort(source)
+    reader = next((one for one in _READERS if one is not text and one.recognises(source)), None)
+    reader = reader or _last_resort(source)
     request = source.reading.request
     if reader not in (tabular, text):
         if request.vector_column is not None:
@@ -78,7 +79,7 @@ def read(source: Source) -> Contents:
 def _last_resort(source: Source) -> Reader:
     """The readers of tables can say best what is wrong, and they take vectors of one dimension."""
     for pattern, problem in _NOT_VECTORS.items():
-        if re.match(pattern, source.peek(4096)):
+        if re.match(pattern, source.peek(4096)) and not text.recognises(source):
             raise source.error(problem)
     return tabular if is_json(source) else text
 

@@ -3,8 +3,9 @@
 import codecs
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from operator import itemgetter
 from statistics import mode
 from typing import NamedTuple
 
@@ -59,15 +60,14 @@ class Cutter:
         first, separator = vector[0], grid.dialect.separator
         self._is_list = len(vector) == 1 and first.kind != "number"
         samples = [cell for column in vector for cell in column.cells]
+        text = "\n".join(samples)
+        self.decimal_comma = text.count(",") > text.count(".")
+        self.dims = len(vector)
         if self._is_list:
-            self.decimal_comma = all(
-                re.fullmatch(r"([-+\de]+(,\d[-+\de]*)? +)+[^ ]+", cell) for cell in samples
-            )
-            self.decimal_comma &= "." not in "".join(samples)
+            # In a list, commas separate, unless spaces do so too and no comma has one beside it.
+            self.decimal_comma = self.decimal_comma and " " in text and not re.search(r"\.|, | ,", text)
             self.dims = mode(len(self._numbers([cell]).split()) for cell in samples)
-        else:
-            self.decimal_comma = "".join(samples).count(",") > "".join(samples).count(".")
-            self.dims = len(vector)
+        self._vector_cells = itemgetter(*(column.place for column in vector))
 
         ends_line = vector == grid.columns[first.place :]
         is_plain = not self._is_list or self._numbers(samples) == " ".join(samples)
@@ -115,16 +115,17 @@ class Cutter:
         else:
             cells, taken = dialect.split(line, more)
             cells = self._grid.joined(cells)
-            if not "".join(cells).strip(BLANKS):
+            if not any(cell.strip(BLANKS) for cell in cells):
                 return "", "", taken
             if "".join(cells[len(self._grid.columns) :]).strip(BLANKS):
-                raise IndexError
-            row = self._numbers([cells[column.place] for column in self._vector])
+                raise IndexError("too many cells")
+            numbers = self._vector_cells(cells)
+            row = self._numbers([numbers] if isinstance(numbers, str) else numbers)
         # Without a word, what stands in its place tells an empty row from a blank line.
         word = cells[self._word.place if self._word else 0] if line.strip(BLANKS) else ""
         return (word.strip(" ") or word) if dialect.padded else word, row, taken
 
-    def _numbers(self, cells: list[str]) -> str:
+    def _numbers(self, cells: Sequence[str]) -> str:
         row = " ".join(cells).replace("\n", " ")
         return without_list_marks(row) if self._is_list and not self.decimal_comma else row
 

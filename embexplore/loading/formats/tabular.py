@@ -17,7 +17,8 @@ from embexplore.loading.tables import rule
 from embexplore.loading.tables.columns import Column, Grid, TypedGrid, without_list_marks
 from embexplore.loading.tables.parquet import ParquetGrid, is_parquet, shards_of
 from embexplore.loading.tables.plain_data import is_json, is_pickle, typed_grid
-from embexplore.loading.tables.wordlists import as_word, words_for_rows
+from embexplore.loading.tables.word_tables import as_word
+from embexplore.loading.tables.wordlists import words_for_rows
 
 _LIST_OF_NUMBERS = re.compile(rb"[\[,]\s*-?\d+\.\d[-+\d.eE]*\s*,[-+\d\s.,eE]+")
 
@@ -34,7 +35,8 @@ def read(source: Source) -> Contents:
     grid = ParquetGrid(source, _shards(source)) if is_parquet(source) else typed_grid(source)
     assert grid is not None
     # Our own Parquet lists the further keys of each row.
-    extra = [column for column in grid.columns if column.name == "aliases" and column.kind != "text"]
+    is_ours = [column.name for column in grid.columns] == ["word", "vector", "aliases"]
+    extra = grid.columns[2:] if is_ours and grid.columns[2].kind != "text" else []
     word, vector = choose_columns(grid, aliases=extra)
     aliases: dict[str, int] = {}
     blocks = _blocks(grid, word, vector, extra, aliases)

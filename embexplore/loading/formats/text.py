@@ -18,7 +18,7 @@ from embexplore.loading.formats._numbers import Rows, parse_rows
 from embexplore.loading.formats.tabular import choose_columns
 from embexplore.loading.sources.source import INCOMPLETE, Source
 from embexplore.loading.tables import rule
-from embexplore.loading.tables.columns import BLANKS, counts_up
+from embexplore.loading.tables.columns import BLANKS, SAMPLE_ROWS, counts_up
 from embexplore.loading.tables.delimited import TextGrid
 from embexplore.loading.tables.lines import with_plain_lines
 from embexplore.loading.tables.plain_data import is_json
@@ -111,15 +111,8 @@ def _examine(
     is_tensor = bare and re.match(r"-?\d", "".join(lines[:1])) is not None  # The projector's has no heading.
     bare = bare or request.labels is not None
     header = _header(lines, bare=bare)
-    start, dims = (header.line, header.dims) if header else (0, 0)
-    rows = [Dialect(SPACES, quoting=False).split(line)[0] for line in lines[start:] if line.strip(BLANKS)]
-    # A word may end in a whole number, but a fraction there shows that the header is wrong.
-    fitting = [row for row in rows if dims and len(row) > dims and trailing_numbers(row[-dims:]) == dims]
-    fitting = [
-        row for row in fitting if len(row) == dims + 1 or not re.fullmatch(r"-?\d*\.\d+", row[-dims - 1])
-    ]
-    dims = dims if 2 * len(fitting) >= len(rows) else 0
-
+    start = header.line if header else 0
+    dims = header.dims if header and _rows_agree(lines[start:], header.dims) else 0
     dialect: Dialect | None = Dialect(",", quoting=True, padded=False)
     if not _is_our_csv(lines):
         dialect = find_dialect(lines[start:], 1 if bare else 2, (TAB, SPACES) if dims else SEPARATORS)
@@ -148,12 +141,27 @@ def _header(lines: list[str], *, bare: bool) -> _Header | None:
     top = next((place for place, (_, line) in enumerate(filled) if not line.startswith(("#", "%"))), 0)
     if len(filled) < top + 2:
         return None
-    counts, row = (re.findall(r"[^ \t\r,;]+", line) for _, line in filled[top : top + 2])
+    first, second = filled[top][1].rstrip(BLANKS + ",;"), filled[top + 1][1]
+    gap = r"[ \t,;]+" if re.search("[,;]", first) else r"[ \t]+"
+    counts, row = re.split(gap, first.lstrip(" ")), re.split(gap, second.strip(BLANKS))
     if len(counts) not in (2, 3) or not all(re.fullmatch(r"[0-9]{1,18}", count) for count in counts):
         return None
     is_heading = counts_up(counts) and (counts[0] == "0" or len(counts) == 3)
     is_row = len(row) == len(counts) and (bare or int(counts[1]) + 1 != len(row))
     return None if is_heading or is_row else _Header(int(counts[0]), int(counts[1]), filled[top][0])
+
+
+def _rows_agree(lines: list[str], dims: int) -> bool:
+    """Whether most lines are a word and `dims` numbers. A word may end in a whole number, but not a fraction."""
+
+    def agrees(line: str) -> bool:
+        cells, _ = Dialect(SPACES, quoting=False).split(line)
+        if len(cells) <= dims or trailing_numbers(cells[-dims:]) != dims:
+            return False
+        return len(cells) == dims + 1 or not re.fullmatch(r"-?\d*\.\d+", cells[-dims - 1])
+
+    verdicts = [agrees(line) for line in lines[:SAMPLE_ROWS] if line.strip(BLANKS)]
+    return verdicts.count(True) >= verdicts.count(False)
 
 
 def _is_our_csv(lines: list[str]) -> bool:

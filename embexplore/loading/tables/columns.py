@@ -18,7 +18,7 @@ BLANKS = " \t\r"
 _FLAGS = re.IGNORECASE | re.ASCII
 is_whole = re.compile(r"[-+]?\d+", _FLAGS).fullmatch
 # Accountants' (1.25), 5% and a typeset minus are meant as numbers, so the parser gets to name them.
-is_number = re.compile(r"[^\w\s]{0,4}\d[\d.,e+-]*[^\w\s]{0,4}|[-+]?(nan|inf|infinity)", _FLAGS).fullmatch
+is_number = re.compile(r"[^\w\s;|]{0,4}\d[\d.,e+-]*[^\w\s;|]{0,4}|[-+]?(nan|inf|infinity)", _FLAGS).fullmatch
 is_missing = re.compile(r"#?n/?a|nan|null|none|#[a-z/0]+[!?]", _FLAGS).fullmatch
 _has_only_numbers = re.compile(r"[-+\d\s.,enaif\[\](){}]+", _FLAGS).fullmatch
 _LIST_MARKS = str.maketrans(dict.fromkeys("[](){},", " "))
@@ -31,12 +31,14 @@ class Column:
         self.place = place
         self.name = name  # empty where there is no heading
         self.cells = cells
-        votes = Counter(kind_of(cell, typed=typed) for cell in cells)
+        voters = cells[:1] if isinstance(cells, np.ndarray) else cells  # An array's cells are all alike.
+        votes = Counter(kind_of(cell, typed=typed) for cell in voters)
         self.whole = votes["whole"] > votes["fraction"] == 0
         self.has_text = votes["text"] > 0
         votes["number"] = votes["whole"] + votes["fraction"]
-        self.kind = max(("number", "list", "text", "other"), key=votes.__getitem__)
-        if votes["empty"] == len(cells):
+        kind = max(("list", "text", "number", "other"), key=votes.__getitem__)
+        self.kind = kind if votes[kind] else "number"  # All its cells say NA, or the like.
+        if votes["empty"] == len(voters):
             self.kind = "empty"
 
     @property
@@ -114,6 +116,8 @@ def _is_list(cell: str) -> bool:
     if not (cell.startswith("[") or cell.count(".") > 1 or cell.count(" ") > 1) or not _has_only_numbers(
         cell
     ):
+        return False
+    if cell.endswith("}") != cell.startswith("{"):
         return False
     fields = without_list_marks(cell).split()
     return bool(fields and is_number(fields[0])) and (cell.startswith("[") or len(fields) > 1)

@@ -139,7 +139,7 @@ class TextGrid(Grid):
         if len(cells) < width or (len(cells) > width and self.dialect.separator == SPACES):
             return None
         numeric = self.of_kind("number") + self.of_kind("list")
-        above = [cells[column.place] for column in numeric]
+        above = [cells[column.place] for column in numeric if not column.has_text]
         names = [
             cell for cell in above if re.match(r"[^\W\d]|[#\x80-\xff]", cell) and kind_of(cell) == "text"
         ]
@@ -158,7 +158,8 @@ class TextGrid(Grid):
         later = [cell for column in numeric for cell in column.cells]
         unlike_rows = 2 * len(list(filter(is_whole, later))) < len(later)
         if named or usual or not cells[0]:
-            is_heading = len(numbers) > 1 or (numbers == ["0"] and unlike_rows)
+            has_fractions = not all(map(is_whole, later))
+            is_heading = len(numbers) > 1 or (numbers == ["0"] and (has_fractions or not cells[0]))
         else:
             is_heading = unlike_rows and not spaced and (len(numbers) > 4 or numbers[:2] == ["0", "1"])
         return [*cells[: places[0]], *numbers, *cells[places[-1] + 1 :]] if is_heading else None

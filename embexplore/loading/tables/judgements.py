@@ -38,11 +38,10 @@ def read_ratings(path: Path, wanted: str | None) -> tuple[list[Item], list[float
 
     with _opened(path, 3, is_usual, shape) as (grid, _):
         # A column of marks alone, as in "cat -- dog", is no column of words. Graph nodes are numbers.
-        texts = [
-            one for one in grid.of_kind("text") if any(re.search(r"\w", str(cell)) for cell in one.cells)
-        ]
+        texts = [column for column in grid.of_kind("text") if re.search(r"\w", "".join(map(str, column.cells)))]
         words = [column for column in grid.columns if rule.is_headed(column.name, _WORD)]
-        words = words if len(words) == 2 else texts[:2] or grid.columns[:2]
+        if len(words) != 2:
+            words = texts[:2] if len(texts) > 1 else grid.columns[:2]
         may_be_halves = texts and all(column.whole and not column.name for column in grid.columns[-2:])
         if may_be_halves and wanted is None and isinstance(grid, TextGrid) and grid.dialect.separator == ",":
             raise grid.misfit(
@@ -73,7 +72,7 @@ def read_questions(path: Path) -> tuple[list[Item], list[str]]:
 
     with _opened(path, 4, is_usual, shape) as (grid, sections):
         section = [column for column in grid.columns if rule.is_headed(column.name, _SECTION)][:1]
-        texts = [column for column in grid.of_kind("text") or grid.columns if column not in section]
+        texts = [column for column in grid.columns if column.has_text and column not in section] or grid.columns
         named = sorted((column for column in texts if rule.is_headed(column.name, _ANALOGY_WORD)), key=place)
         words = named if len(named) == 4 else texts
         if len(words) != 4:
@@ -108,13 +107,14 @@ def _text_grid(
     source: Source, fewest: int, is_usual: Callable[[list[str]], bool], sections: Sections
 ) -> Grid | None:
     """The table, without comments and the lines that name sections. Those go into `sections`."""
-    lines, comment = read_utf8_lines(source, "the benchmark"), None
+    lines = [line.replace("\xa0", " ") for line in read_utf8_lines(source, "the benchmark")]
+    comment = None
     for place, line in enumerate(lines):
-        text = line.strip(' \t"')
+        text = line.lstrip().removeprefix('"')
         if text.startswith("#"):
             comment = comment if any(islice(lines, place)) else (place, text.lstrip("# "))
             lines[place] = ""
-        elif re.fullmatch(r":( .*|[^\t,;| ]*)[\s,;|\"]*", text):
+        elif text.startswith(": ") or (text.startswith(":") and len(re.findall(r"[^\s,;|]+", text)) < fewest):
             sections[place + 1], lines[place] = text.strip(': \t,;|"'), ""
     dialect = find_dialect(lines, fewest, SEPARATORS[:-1], by_hand=True)
     if dialect is None:

@@ -15,10 +15,10 @@ from embexplore.loading.tables.parquet import ParquetGrid, is_parquet
 
 _STRING = rb'"([^"\\\n]|\\.)*+"\s*'
 _JSON = re.compile(
-    rb"(\xef\xbb\xbf)?\s*(\[?\s*\{\s*%b:|\[\s*(\[\s*)?%b[,\]]|\[\s*\[\s*[-\d.e]+,)" % (_STRING, _STRING)
+    rb"(\xef\xbb\xbf)?\s*(\[?\s*\{\s*%b:|\[\s*(\[\s*)?%b[,\]]|\[\s*(\[\s*)?[-\d.e]+,)" % (_STRING, _STRING)
 )
 # Newer protocols have a mark. The oldest start with a class, a list or a dictionary.
-_PICKLE = re.compile(rb"\x80[\x02-\x05]|c[\w.]+\n\w+\n[(pq]|\(+[ld]p[01]\n|\(?[\]}]q[\0\1]")
+_PICKLE = re.compile(rb"\x80[\x02-\x05]|c[\w.]+\n\w+\n(p[01]\n|q[\0\1])|\(+[ld]p[01]\n|\(?[\]}]q[\0\1]")
 _BLOCK_ROWS = 256
 _SEQUENCES = (list, tuple, np.ndarray)
 

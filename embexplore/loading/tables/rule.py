@@ -65,7 +65,9 @@ def vector_columns(grid: Grid, wanted: str | None, word: Column | None) -> list[
     ]
     if len(alike) > 1:
         raise _unclear(grid, list(map(_span, alike)), "the vector", f"{option} FIRST:LAST")
-    return alike[0] if alike else _dimensions(grid, _measures(grid, others, _COUNTS))
+    if alike:  # Sorted as text, d10 comes before d2.
+        return sorted(alike[0], key=lambda column: list(map(int, re.findall(r"\d+", column.name))))
+    return _dimensions(grid, _measures(grid, others, _COUNTS))
 
 
 def rating_column(grid: Grid, wanted: str | None, words: Sequence[Column]) -> Column | None:
@@ -161,5 +163,6 @@ def _unclear(grid: Grid, names: list[str], role: str, option: str) -> FileError:
 
 
 def _span(columns: Sequence[Column]) -> str:
-    is_run = len(columns) > 2 and columns[-1].place - columns[0].place == len(columns) - 1
+    places = [column.place for column in columns]
+    is_run = len(columns) > 2 and max(places) - min(places) == len(columns) - 1
     return f"{columns[0].title} to {columns[-1].title}" if is_run else titles(columns)

@@ -101,8 +101,9 @@ def find_dialect(
             dialect = dialect._replace(padded=all(f"{separator} " in text for text in unquoted))
         if separator == TAB and numbers:
             return dialect
+        wide_lines = len([line for line in body if len(line.cells) >= fewest])
         # "0,5 1,5" is two numbers with decimal commas, though commas yield two as well.
-        ranks[dialect] = (numbers, separator == SPACES and numbers > 1)
+        ranks[dialect] = (numbers, wide_lines, separator == SPACES and numbers > 1)
     return max(ranks, key=ranks.__getitem__, default=None)
 
 
@@ -122,6 +123,8 @@ def _count_numbers(cells: Sequence[str], separator: str) -> int:
         for cell, kind in zip(cells, kinds, strict=True)
         if kind == "list"
     ]
+    if separator == BEFORE_LIST:
+        return max(lists, default=-1)  # Without a list, it ranks below every other separator.
     return max([kinds.count("whole") + kinds.count("fraction"), *lists])
 
 

@@ -116,8 +116,9 @@ def _notes(firsts: list[Score]) -> list[str]:
         for protocol, alike in groupby(firsts, lambda one: one.protocol)
     ]
     notes.append(f"{MATCHING.lstrip('; ').capitalize()}.")
-    if rated := [f"{quote(one.rating_column)} for {one.dataset}" for one in firsts if one.rating_column]:
-        notes.append(f"Ratings: {listing(rated)}.")
+    for column, alike in groupby(firsts, lambda one: one.rating_column):
+        if column is not None:
+            notes.append(f"Ratings for {listing([one.dataset for one in alike])}: {quote(column)}.")
     for one in firsts:
         ways = {"by alias": one.by_alias, "from subwords": one.by_subwords}
         if parts := [f"{counted(count, 'item')} {way}" for way, count in ways.items() if count]:
