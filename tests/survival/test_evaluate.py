@@ -14,8 +14,8 @@ from scipy.stats import spearmanr
 
 import embexplore as ee
 from embexplore.cli.evaluate import command
-from embexplore.search import analogies as answers
 from embexplore.reduction.method import Caveat
+from embexplore.search import analogies as answers
 from embexplore.spaces.base import BaseSpace
 from embexplore.survival.evaluate import evaluate
 from embexplore.survival.evaluate.benchmarks import read_benchmarks

@@ -67,6 +67,8 @@ class TextGrid(Grid):
         self.first_line = body[0].number - 1 if body else len(texts)  # the index of the first row's line
         names = [decode(name) for name in self.heading] or [""] * width
         self.columns = _columns(names, body)
+        for column in self.columns[1:] if self._dims else []:
+            column.kind = "number"  # Whatever else stands there is damage, which the parser will name.
         if self.titles:
             lines_passed = counted(len(self.titles), "line")
             self._notes.append(

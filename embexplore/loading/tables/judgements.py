@@ -38,7 +38,9 @@ def read_ratings(path: Path, wanted: str | None) -> tuple[list[Item], list[float
 
     with _opened(path, 3, is_usual, shape) as (grid, _):
         # A column of marks alone, as in "cat -- dog", is no column of words. Graph nodes are numbers.
-        texts = [column for column in grid.of_kind("text") if re.search(r"\w", "".join(map(str, column.cells)))]
+        texts = [
+            column for column in grid.of_kind("text") if re.search(r"\w", "".join(map(str, column.cells)))
+        ]
         words = [column for column in grid.columns if rule.is_headed(column.name, _WORD)]
         if len(words) != 2:
             words = texts[:2] if len(texts) > 1 else grid.columns[:2]
@@ -72,7 +74,9 @@ def read_questions(path: Path) -> tuple[list[Item], list[str]]:
 
     with _opened(path, 4, is_usual, shape) as (grid, sections):
         section = [column for column in grid.columns if rule.is_headed(column.name, _SECTION)][:1]
-        texts = [column for column in grid.columns if column.has_text and column not in section] or grid.columns
+        texts = [
+            column for column in grid.columns if column.has_text and column not in section
+        ] or grid.columns
         named = sorted((column for column in texts if rule.is_headed(column.name, _ANALOGY_WORD)), key=place)
         words = named if len(named) == 4 else texts
         if len(words) != 4:
