@@ -19,19 +19,20 @@ def measure(rows: np.ndarray, queries: np.ndarray, peer: str, size: int) -> dict
     bits = 8 * size // rows.shape[1]
     # "np" leaves out polysemous training, which is slow and does nothing for this search.
     recipe = {"PQ": f"PQ{size}np", "OPQ": f"OPQ{size},PQ{size}np", "RaBitQ": f"RR,RaBitQ{bits}"}[peer]
+    faiss.cvar.distance_compute_blas_threshold = 0  # Or it trains ten times slower on narrow parts.
     index = faiss.index_factory(rows.shape[1], recipe)
     if peer == "RaBitQ":
         faiss.downcast_index(index.index).qb = 0  # Queries are not rounded.
-    start = time.perf_counter()
+    start, cpu_start = time.perf_counter(), time.process_time()
     index.train(rows)
     index.add(rows)
-    seconds = time.perf_counter() - start
+    seconds, cpu_seconds = time.perf_counter() - start, time.process_time() - cpu_start
     # The peer gets the better of its own search, and exact cosines with its decoded rows.
     truth = nearest(rows, queries)
     found = index.search(queries, K)[1], nearest(index.reconstruct_n(0, len(rows)), queries)
     return {
         "kept": max(kept(truth, lists) for lists in found),
-        "seconds": seconds,
+        "seconds": seconds, "cpu_seconds": cpu_seconds,
         "bytes": index.sa_code_size(),
     }
 

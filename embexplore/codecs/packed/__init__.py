@@ -1,7 +1,7 @@
 """packed: a trellis code for each word's direction, and an index into a table of lengths.
 
 A row is one stream of bits. Each axis takes its share of the stream in turn, and its coordinate is looked up
-by the last ten bits so far. Since a bit then bears on several axes, the encoder can choose the stream whose
+by the last 8 to 10 bits so far. Since a bit then bears on several axes, the encoder can choose the stream whose
 errors are smallest over them all, which comes much closer than rounding each axis alone.
 """
 
@@ -32,7 +32,7 @@ class PackedCodec(Codec):
     @classmethod
     def sizes(cls, dims: int) -> range:
         """Up to the size at which no axis, nor the length, can use another bit."""
-        return range(1, (fitting.WINDOW_BITS * dims + lengths.MOST_BITS) // 8 + 1)
+        return range(1, (fitting.WIDEST_WINDOW * dims + lengths.MOST_BITS) // 8 + 1)
 
     @classmethod
     def default_size(cls, dims: int) -> int:
@@ -42,7 +42,7 @@ class PackedCodec(Codec):
     @classmethod
     def table_bytes_for(cls, dims: int, bytes_per_word: int) -> int:
         bits = 8 * bytes_per_word
-        counts = fitting.most_axes(dims, bits), 2**fitting.WINDOW_BITS, 2 ** lengths.most_bits(bits)
+        counts = fitting.most_axes(dims, bits), 2**fitting.WIDEST_WINDOW, 2 ** lengths.most_bits(bits)
         return tables.size_of(dims, *counts)
 
     @classmethod

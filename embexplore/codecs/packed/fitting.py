@@ -11,18 +11,21 @@ from embexplore.codecs.packed.tables import Tables
 from embexplore.vectors.metrics import directions_of
 from embexplore.vectors.rows import Rows
 
-WINDOW_BITS = 10  # Encoding takes twice as long for each bit more, and 12 gain only about 3% in error.
+WIDEST_WINDOW = 10  # bits. 12 would take four times as long to encode, for 3% less error.
 
 _SAMPLED_ROWS = 2**15
 _LEAST_RATE = 0.25  # bits. An axis that deserves fewer is not worth its table.
 _LEAD_BITS = 3  # The first axes have no earlier bits to draw on, so they each get one more.
-_GROUPS_PER_BIT = 2
 # Queries vary most along the main axes, so an error there moves more cosines. It counts by variance to this power.
 _QUERY_POWER = 0.5
 _LENGTH_STEP = 24  # in errors of one axis
 _LEVEL_UNIT = 1024  # of a standard deviation
-# By an axis's width in bits: the multiplier that gave the least error on Gaussian noise.
-_MULTIPLIERS = (0, 491, 247, 389, 361, 199, 481, 277, 385, 373, 1)
+# By the window's bits, and then by an axis's own: the multiplier that gave the least error on Gaussian noise.
+_MULTIPLIERS = {
+    8: (0, 115, 67, 95, 81, 113, 95, 81, 1),
+    9: (0, 231, 123, 67, 161, 17, 223, 191, 87, 1),
+    10: (0, 491, 247, 389, 361, 199, 481, 277, 385, 373, 1),
+}
 # By its rate in bits: the spread of its levels, against that of its coordinates, that did.
 _SPREAD_AT = {0: 1.06, 4: 1.2, 8: 1.4, 10: 1.7}
 
@@ -47,21 +50,22 @@ def fit(rows: Rows, bits: int) -> Tables:
 
     rates = _rates(variances, direction_bits)
     count = max(1, int(np.count_nonzero(rates >= _LEAST_RATE)))
-    axes = _as_int8(_mixed(principal_axes[:count], rates[:count], rng))
+    axes = _as_int8(principal_axes[:count])
     coordinates = sample @ inverse_of_axes(axes).astype(np.float32)
     variances = _floored(np.square(coordinates).mean(axis=0, dtype=np.float64))
     rates = _rates(variances, direction_bits - min(_LEAD_BITS, count))
-    rates[:_LEAD_BITS] = np.minimum(rates[:_LEAD_BITS] + 1, WINDOW_BITS)
-    widths = np.diff(np.floor(np.cumsum(rates) + 0.5), prepend=0).clip(0, WINDOW_BITS).astype(np.int64)
+    rates[:_LEAD_BITS] = np.minimum(rates[:_LEAD_BITS] + 1, WIDEST_WINDOW)
+    widths = np.diff(np.floor(np.cumsum(rates) + 0.5), prepend=0).clip(0, WIDEST_WINDOW).astype(np.int64)
 
-    levels = _gaussian_levels()
+    window = _window_bits(widths)
+    levels = _gaussian_levels(2**window)
     spreads = _spreads(coordinates, variances, rates, levels[-1] / _LEVEL_UNIT)
     return Tables(
         mean=mean,
         axes=axes,
         scales=_few_digits(spreads / _LEVEL_UNIT / np.linalg.norm(axes, axis=1), 16).astype(np.float32),
         ends=np.append(np.cumsum(widths), bits).astype(np.uint32),
-        multipliers=_multipliers(widths, rng),
+        multipliers=_multipliers(widths, window, rng),
         offsets=rng.integers(len(levels), size=count, dtype=np.uint16),
         levels=levels,
         lengths=length_table,
@@ -107,21 +111,15 @@ def _floored(variances: Float64) -> Float64:
 def _rates(variances: Float64, bits: int) -> Float64:
     """Bits for each axis, in fractions, that leave the same weighted error on all that get any."""
     wants = (1 + _QUERY_POWER) * np.log2(variances) / 2
-    low, high = wants.min() - WINDOW_BITS, wants.max()
+    low, high = wants.min() - WIDEST_WINDOW, wants.max()
     for _ in range(50):
         level = (low + high) / 2
-        if np.clip(wants - level, 0, WINDOW_BITS).sum() > bits:
+        if np.clip(wants - level, 0, WIDEST_WINDOW).sum() > bits:
             low = level
         else:
             high = level
-    rates: Float64 = np.clip(wants - high, 0, WINDOW_BITS)
+    rates: Float64 = np.clip(wants - high, 0, WIDEST_WINDOW)
     return rates
-
-
-def _mixed(axes: Floats, rates: Float64, rng: np.random.Generator) -> Floats:
-    """Turn axes of like variance at random among themselves, which makes their coordinates more Gaussian."""
-    groups = np.split(axes, np.flatnonzero(np.diff(np.floor(rates * _GROUPS_PER_BIT))) + 1)
-    return np.concatenate([np.linalg.qr(rng.normal(size=(len(one), len(one))))[0] @ one for one in groups])
 
 
 def _as_int8(axes: Floats) -> NDArray[np.int8]:
@@ -129,8 +127,14 @@ def _as_int8(axes: Floats) -> NDArray[np.int8]:
     return rounded
 
 
-def _gaussian_levels() -> NDArray[np.int16]:
-    count, quantile = 2**WINDOW_BITS, NormalDist(0, _LEVEL_UNIT).inv_cdf
+def _window_bits(widths: Ids) -> int:
+    """Each bit more doubles the time to encode, and helps only while a window spans few axes."""
+    wanted = max(round(widths.mean()) + 7, widths.max() + 2)
+    return int(np.clip(wanted, min(_MULTIPLIERS), WIDEST_WINDOW))
+
+
+def _gaussian_levels(count: int) -> NDArray[np.int16]:
+    quantile = NormalDist(0, _LEVEL_UNIT).inv_cdf
     return np.array([round(quantile((place + 0.5) / count)) for place in range(count)], np.int16)
 
 
@@ -157,7 +161,7 @@ def _few_digits(values: Float64, digits: int) -> Float64:
     return rounded
 
 
-def _multipliers(widths: Ids, rng: np.random.Generator) -> NDArray[np.uint16]:
+def _multipliers(widths: Ids, window: int, rng: np.random.Generator) -> NDArray[np.uint16]:
     """An axis with no bits of its own shares a window with the one before, so it must scatter it differently."""
-    odd = rng.integers(2**WINDOW_BITS, size=len(widths)) | 1
-    return np.where(widths > 0, np.take(_MULTIPLIERS, widths), odd).astype(np.uint16)
+    odd = rng.integers(2**window, size=len(widths)) | 1
+    return np.where(widths > 0, np.take(_MULTIPLIERS[window], widths), odd).astype(np.uint16)
