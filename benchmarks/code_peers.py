@@ -9,8 +9,6 @@ import numpy as np
 
 from benchmarks.held_out import K, kept, nearest, unit
 
-PEERS = ("PQ", "OPQ", "RaBitQ")
-
 
 def measure(rows: np.ndarray, queries: np.ndarray, peer: str, size: int) -> dict[str, float]:
     """`size` is 1, 2 or 4 bits for each dimension, once the width is made up to a multiple of 8."""
@@ -32,7 +30,8 @@ def measure(rows: np.ndarray, queries: np.ndarray, peer: str, size: int) -> dict
     found = index.search(queries, K)[1], nearest(index.reconstruct_n(0, len(rows)), queries)
     return {
         "kept": max(kept(truth, lists) for lists in found),
-        "seconds": seconds, "cpu_seconds": cpu_seconds,
+        "seconds": seconds,
+        "cpu_seconds": cpu_seconds,
         "bytes": index.sa_code_size(),
     }
 

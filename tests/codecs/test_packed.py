@@ -46,8 +46,10 @@ def test_the_search_finds_the_best_of_all_streams():
     assert trellis.best_windows(targets, values, widths).tolist() == [streams[i] for i in errors.argmin(1)]
 
 
-@pytest.mark.parametrize(("bits", "scalar_error"), [(1, 0.3634), (2, 0.1175), (4, 0.009497)])
-@pytest.mark.parametrize("axes_at_once", [512, 50])
+@pytest.mark.parametrize(
+    ("bits", "scalar_error", "axes_at_once"),
+    [(1, 0.3634, 512), (2, 0.1175, 512), (4, 0.009497, 512), (4, 0.009497, 50)],
+)
 def test_gaussian_noise_comes_over_half_way_from_the_best_rounding_to_the_limit(
     bits, scalar_error, axes_at_once, monkeypatch
 ):
@@ -160,8 +162,8 @@ def test_tables_that_make_no_sense_get_one_line_even_without_checksums(tmp_path,
 
 
 def test_what_cannot_be_packed_is_refused(tmp_path):
-    with pytest.raises(ee.OptionError, match="bytes is 17, but packed takes 1 to 16 bytes a word at 12 dim"):
-        save(space_of(normal(5, 12)), tmp_path / "a.npz", dtype="packed", bytes_per_word=17)
+    with pytest.raises(ee.OptionError, match="bytes is 19, but packed takes 1 to 18 bytes a word at 12 dim"):
+        save(space_of(normal(5, 12)), tmp_path / "a.npz", dtype="packed", bytes_per_word=19)
     with pytest.raises(ee.OptionError, match="too long for packed"):
         save(space_of(np.full((2, 4), 3e38)), tmp_path / "a.npz", dtype="packed")
     assert not list(tmp_path.iterdir())

@@ -1,6 +1,9 @@
-"""packed: a trellis code for each word's direction, and an index into a table of lengths.
+"""packed: a trellis code of any whole number of bytes a word.
 
-A row is one stream of bits. Each axis takes its share of the stream in turn, and its coordinate is looked up
+A vector is its length and its direction. The direction is the mean direction, plus a step whose size is the
+radius and whose own direction is the heading. Length and radius are each an index into a table.
+
+The heading takes the rest of the row, as one stream of bits. Each axis takes its share of the stream in turn, and its coordinate is looked up
 by the last 8 to 10 bits so far. Since a bit then bears on several axes, the encoder can choose the stream whose
 errors are smallest over them all, which comes much closer than rounding each axis alone.
 """
@@ -13,7 +16,7 @@ from numpy.typing import NDArray
 
 from embexplore._support.arrays import Float32, Float64
 from embexplore.codecs.codec import Arrays, Codec
-from embexplore.codecs.packed import fitting, lengths, tables
+from embexplore.codecs.packed import fitting, magnitudes, tables
 from embexplore.errors import OptionError
 from embexplore.vectors.metrics import directions_of, lengths_of
 from embexplore.vectors.rows import Rows
@@ -31,8 +34,8 @@ class PackedCodec(Codec):
 
     @classmethod
     def sizes(cls, dims: int) -> range:
-        """Up to the size at which no axis, nor the length, can use another bit."""
-        return range(1, (fitting.WIDEST_WINDOW * dims + lengths.MOST_BITS) // 8 + 1)
+        """Up to the size at which the axes can use no more bits."""
+        return range(1, fitting.WIDEST_WINDOW * dims // 8 + 4)
 
     @classmethod
     def default_size(cls, dims: int) -> int:
@@ -41,9 +44,10 @@ class PackedCodec(Codec):
 
     @classmethod
     def table_bytes_for(cls, dims: int, bytes_per_word: int) -> int:
-        bits = 8 * bytes_per_word
-        counts = fitting.most_axes(dims, bits), 2**fitting.WIDEST_WINDOW, 2 ** lengths.most_bits(bits)
-        return tables.size_of(dims, *counts)
+        most = fitting.Ceilings.at(dims, 8 * bytes_per_word)
+        return tables.size_of(
+            dims, most.axes, 2**fitting.WIDEST_WINDOW, 2**most.radius_bits, 2**most.length_bits
+        )
 
     @classmethod
     def can_hold(cls, rows: Rows) -> bool:
@@ -65,9 +69,11 @@ class PackedCodec(Codec):
 
         fit = self._tables
         widths = np.diff(fit.ends, prepend=0).astype(np.int64)
-        coordinates = fitting.exact_product(directions_of(block) - fit.mean, self._to_coordinates)
-        windows = best_windows(coordinates * fit.weights, self._weighted_values, widths[:-1])
-        fields = np.column_stack([windows, lengths.nearest(fit.lengths, lengths_of(block))])
+        steps = directions_of(block) - fit.mean
+        coordinates = fitting.exact_product(directions_of(steps), self._to_coordinates)
+        windows = best_windows(coordinates * fit.weights, self._weighted_values, widths[:-2])
+        radii = magnitudes.nearest(fit.radii, lengths_of(steps))
+        fields = np.column_stack([windows, radii, magnitudes.nearest(fit.lengths, lengths_of(block))])
         # Each field gives the stream its lowest bits, as many as its width.
         field_of_bit = np.repeat(np.arange(len(widths)), widths)
         place_of_bit = fit.ends[field_of_bit] - 1 - np.arange(len(field_of_bit))
@@ -78,7 +84,8 @@ class PackedCodec(Codec):
         fit = self._tables
         windows = _windows(codes["bits"], fit.ends)
         # The fit leaves few enough digits in the tables that this product has no rounding at all.
-        directions = directions_of(self._levels_at(windows[:, :-1]) @ self._basis + fit.mean)
+        headings = directions_of(self._levels_at(windows[:, :-2]) @ self._basis)
+        directions = directions_of(fit.mean + headings * fit.radii[windows[:, -2:-1] % len(fit.radii)])
         rows: Float32 = (directions * fit.lengths[windows[:, -1:] % len(fit.lengths)]).astype(np.float32)
         return rows
 

@@ -1,14 +1,15 @@
 """Chooses a packed code's axes, and shares a word's bits among them."""
 
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from embexplore._support.arrays import Float64, Floats, Ids
-from embexplore.codecs.packed import lengths
+from embexplore._support.arrays import Float32, Float64, Floats, Ids
+from embexplore.codecs.packed import magnitudes
 from embexplore.codecs.packed.tables import Tables
-from embexplore.vectors.metrics import directions_of
+from embexplore.vectors.metrics import directions_of, inverse_of, lengths_of
 from embexplore.vectors.rows import Rows
 
 WIDEST_WINDOW = 10  # bits. 12 would take four times as long to encode, for 3% less error.
@@ -18,7 +19,7 @@ _LEAST_RATE = 0.25  # bits. An axis that deserves fewer is not worth its table.
 _LEAD_BITS = 3  # The first axes have no earlier bits to draw on, so they each get one more.
 # Queries vary most along the main axes, so an error there moves more cosines. It counts by variance to this power.
 _QUERY_POWER = 0.5
-_LENGTH_STEP = 24  # in errors of one axis
+_MAGNITUDE_STEP = 24  # in errors of one axis
 _LEVEL_UNIT = 1024  # of a standard deviation
 # By the window's bits, and then by an axis's own: the multiplier that gave the least error on Gaussian noise.
 _MULTIPLIERS = {
@@ -27,34 +28,46 @@ _MULTIPLIERS = {
     10: (0, 491, 247, 389, 361, 199, 481, 277, 385, 373, 1),
 }
 # By its rate in bits: the spread of its levels, against that of its coordinates, that did.
-_SPREAD_AT = {0: 1.06, 4: 1.2, 8: 1.4, 10: 1.7}
+_SPREAD_AT = {0: 1.1, 4: 1.2, 8: 1.4, 10: 1.7}
 
 
-def most_axes(dims: int, bits: int) -> int:
-    return min(dims, 2 * bits)
+class Ceilings(NamedTuple):
+    """The most that a fit may choose."""
+
+    axes: int
+    radius_bits: int
+    length_bits: int
+
+    @classmethod
+    def at(cls, dims: int, bits: int) -> "Ceilings":
+        return cls(min(dims, 2 * bits), min(8, bits // 4), min(12, bits // 2))
 
 
 def fit(rows: Rows, bits: int) -> Tables:
-    rng = np.random.default_rng(0)
+    rng, most = np.random.default_rng(0), Ceilings.at(rows.dims, bits)
     sample = _sampled_directions(rows, rng)
     mean = sample.mean(axis=0, dtype=np.float64).astype(np.float32)
     sample -= mean
+    sample *= inverse_of(lengths_of(sample))[:, None]  # From here on they are headings.
     variances, principal_axes = _principal_axes(sample)
-    variances = variances[: most_axes(rows.dims, bits)]
+    variances = variances[: most.axes]
 
-    # The length gets about the precision at which a bit does as much good there as in the direction.
-    rates = _rates(variances, bits)
-    error = np.average(variances * 4.0**-rates, weights=variances)
-    length_table = lengths.fit(rows.lengths, _LENGTH_STEP * np.sqrt(error / len(rates)), bits)
-    direction_bits = bits - (len(length_table).bit_length() - 1)
+    # The radius and the length get about the precision at which a bit does as much good as in an axis.
+    error = np.average(variances * 4.0 ** -_rates(variances, bits), weights=variances)
+    step = _MAGNITUDE_STEP * np.sqrt(error / len(variances))
+    radii = magnitudes.fit(_radii(rows, mean), step, most.radius_bits)
+    lengths = magnitudes.fit(rows.lengths, step * np.median(radii), most.length_bits)
+    length_start = bits - magnitudes.bits_of(lengths)
+    heading_bits = length_start - magnitudes.bits_of(radii)
 
-    rates = _rates(variances, direction_bits)
-    count = max(1, int(np.count_nonzero(rates >= _LEAST_RATE)))
+    count = max(1, int(np.count_nonzero(_rates(variances, heading_bits) >= _LEAST_RATE)))
     axes = _as_int8(principal_axes[:count])
     coordinates = sample @ inverse_of_axes(axes).astype(np.float32)
     variances = _floored(np.square(coordinates).mean(axis=0, dtype=np.float64))
-    rates = _rates(variances, direction_bits - min(_LEAD_BITS, count))
-    rates[:_LEAD_BITS] = np.minimum(rates[:_LEAD_BITS] + 1, WIDEST_WINDOW)
+    lead = min(_LEAD_BITS, count, heading_bits)
+    rates = _rates(variances, heading_bits - lead)
+    rates[:lead] = np.minimum(rates[:lead] + 1, WIDEST_WINDOW)
+    # The trellis shares bits among neighbouring axes, so whole widths can stand for fractions of a bit.
     widths = np.diff(np.floor(np.cumsum(rates) + 0.5), prepend=0).clip(0, WIDEST_WINDOW).astype(np.int64)
 
     window = _window_bits(widths)
@@ -64,11 +77,12 @@ def fit(rows: Rows, bits: int) -> Tables:
         mean=mean,
         axes=axes,
         scales=_few_digits(spreads / _LEVEL_UNIT / np.linalg.norm(axes, axis=1), 16).astype(np.float32),
-        ends=np.append(np.cumsum(widths), bits).astype(np.uint32),
+        ends=np.append(np.cumsum(widths), [length_start, bits]).astype(np.uint32),
         multipliers=_multipliers(widths, window, rng),
         offsets=rng.integers(len(levels), size=count, dtype=np.uint16),
         levels=levels,
-        lengths=length_table,
+        radii=radii,
+        lengths=lengths,
         weights=((variances / variances.max()) ** (_QUERY_POWER / 2)).astype(np.float32),
     )
 
@@ -94,13 +108,19 @@ def _sampled_directions(rows: Rows, rng: np.random.Generator) -> Floats:
     return np.concatenate([directions_of(rows[part]).astype(np.float32) for part in parts])
 
 
-def _principal_axes(centred: Floats) -> tuple[Float64, Floats]:
+def _radii(rows: Rows, mean: Float32) -> Float64:
+    """How far each word's direction lies from the mean."""
+    radii = rows.map_blocks(lambda block: lengths_of(directions_of(block) - mean), "Measuring")
+    return np.concatenate(list(radii))[rows.lengths > 0]
+
+
+def _principal_axes(sample: Floats) -> tuple[Float64, Floats]:
     """The variances, falling, and the axes (axes, dims)."""
-    if len(centred) < centred.shape[1]:
-        _, roots, axes = np.linalg.svd(centred.astype(np.float64), full_matrices=False)
-        return _floored(roots**2 / len(centred)), axes
-    sums, axes = np.linalg.eigh((centred.T @ centred).astype(np.float64))
-    return _floored(sums[::-1] / len(centred)), axes.T[::-1]
+    if len(sample) < sample.shape[1]:
+        _, roots, axes = np.linalg.svd(sample.astype(np.float64), full_matrices=False)
+        return _floored(roots**2 / len(sample)), axes
+    sums, axes = np.linalg.eigh((sample.T @ sample).astype(np.float64))
+    return _floored(sums[::-1] / len(sample)), axes.T[::-1]
 
 
 def _floored(variances: Float64) -> Float64:

@@ -13,43 +13,48 @@ from embexplore.codecs.codec import Arrays
 class Tables(NamedTuple):
     mean: Float32  # of the directions
     axes: NDArray[np.int8]
-    scales: Float32  # An axis adds its level × its scale × itself to the mean.
-    ends: NDArray[np.uint32]  # Where each axis's bits end in a row, and then the length's.
+    scales: Float32  # An axis adds its level × its scale × itself to the heading.
+    ends: NDArray[np.uint32]  # Where each axis's bits end in a row, then the radius's and the length's.
     multipliers: NDArray[np.uint16]  # A window's level is at window × multiplier + offset.
     offsets: NDArray[np.uint16]
     levels: NDArray[np.int16]
+    radii: Float32
     lengths: Float32
     weights: Float32  # How much an error along each axis matters. Only the encoder needs them.
 
 
-def _layout(dims: int, axes: int, levels: int, lengths: int) -> dict[str, tuple[str, tuple[int, ...]]]:
+def _layout(
+    dims: int, axes: int, levels: int, radii: int, lengths: int
+) -> dict[str, tuple[str, tuple[int, ...]]]:
     return {
         "mean": ("float32", (dims,)),
         "axes": ("int8", (axes, dims)),
         "scales": ("float32", (axes,)),
-        "ends": ("uint32", (axes + 1,)),
+        "ends": ("uint32", (axes + 2,)),
         "multipliers": ("uint16", (axes,)),
         "offsets": ("uint16", (axes,)),
         "levels": ("int16", (levels,)),
+        "radii": ("float32", (radii,)),
         "lengths": ("float32", (lengths,)),
         "weights": ("float32", (axes,)),
     }
 
 
-def size_of(dims: int, axes: int, levels: int, lengths: int) -> int:
-    """The bytes of tables with this many axes, levels and lengths."""
-    layout = _layout(dims, axes, levels, lengths)
+def size_of(dims: int, axes: int, levels: int, radii: int, lengths: int) -> int:
+    """The bytes of tables with this many axes, levels, radii and lengths."""
+    layout = _layout(dims, axes, levels, radii, lengths)
     return sum(np.dtype(dtype).itemsize * math.prod(shape) for dtype, shape in layout.values())
 
 
 def checked(arrays: Arrays, dims: int) -> Tables:
     tables = Tables(*(arrays[name] for name in Tables._fields))
-    layout = _layout(dims, tables.scales.size, tables.levels.size, tables.lengths.size)
+    sizes = tables.levels.size, tables.radii.size, tables.lengths.size
+    layout = _layout(dims, tables.scales.size, *sizes)
     for name, array in tables._asdict().items():
         if (array.dtype.name, array.shape) != layout[name] or not np.isfinite(array).all():
             raise ValueError(f"the table {name} has the wrong shape, type or values")
-    if any(size.bit_count() != 1 or size > 2**16 for size in (tables.levels.size, tables.lengths.size)):
-        raise ValueError("its numbers of levels and of lengths are not powers of two")
+    if any(size.bit_count() != 1 or size > 2**16 for size in sizes):
+        raise ValueError("its numbers of levels, radii and lengths are not powers of two")
     if (tables.ends[1:] < tables.ends[:-1]).any() or tables.ends[-1] % 8 or not tables.ends[-1]:
         raise ValueError("the table ends does not rise to a whole number of bytes")
     return tables
