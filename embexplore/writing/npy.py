@@ -22,6 +22,12 @@ def write_matrix(entries: Entries, file: BinaryIO) -> None:
     file.writelines(entries.matrix_blocks(lambda block, _ids: block.data))
 
 
+def _write_words(entries: Entries, file: BinaryIO) -> None:
+    if entries.space.vocabulary[0].startswith("\ufeff"):
+        file.write("\ufeff".encode())  # Readers drop one such mark from the start of a file.
+    write_words(entries, file)
+
+
 def _write_note(entries: Entries, file: BinaryIO) -> None:
     facts = {layout.CODEC: entries.codec.name, "version": entries.codec.version, "dims": entries.space.dims}
     file.write(orjson.dumps(facts, option=orjson.OPT_APPEND_NEWLINE))
@@ -32,7 +38,7 @@ def _companions(path: Path, entries: Entries | None) -> dict[Path, Write]:
     words = path.with_suffix(".words.txt")
     # Row numbers need no file, but an old one must not be left to name the new rows.
     if words.exists() or (entries and any(key != str(row) for row, key in enumerate(entries.keys()))):
-        companions[words] = write_words
+        companions[words] = _write_words
     if entries and not entries.codec.is_plain:
         companions[path.with_suffix(layout.NOTE_ENDING)] = _write_note
     return companions
@@ -42,6 +48,6 @@ NPY = Format(
     "NumPy .npy",
     write_matrix,
     holds=lambda codec: codec.matrix_type is not None,
-    unfit=rf"[\r\n]|\A\ufeff|{NOT_UTF8}",
+    unfit=rf"[\r\n]|{NOT_UTF8}",
     companions=_companions,
 )

@@ -27,6 +27,11 @@ def test_old_words_do_not_name_the_rows_of_a_new_npy(tmp_path):
     assert ee.load(tmp_path / "a.npy").words == list("01234")
 
 
+def test_a_first_word_that_starts_with_a_byte_order_mark_keeps_it(tmp_path):
+    words = ["\ufeffa", "a", "\ufeffb", "c", "d"]
+    assert ee.load(save(ee.Space(words, MATRIX), tmp_path / "a.npy")[0]).words == words
+
+
 def test_parquet_lists_each_rows_aliases(tmp_path, monkeypatch):
     monkeypatch.setattr("embexplore.vectors.rows._VALUES_PER_BLOCK", 1)
     rng, words = np.random.default_rng(0), [f"w{row}" for row in range(700)]

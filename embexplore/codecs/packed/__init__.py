@@ -3,9 +3,9 @@
 A vector is its length and its direction. The direction is the mean direction, plus a step whose size is the
 radius and whose own direction is the heading. Length and radius are each an index into a table.
 
-The heading takes the rest of the row, as one stream of bits. Each axis takes its share of the stream in turn, and its coordinate is looked up
-by the last 8 to 10 bits so far. Since a bit then bears on several axes, the encoder can choose the stream whose
-errors are smallest over them all, which comes much closer than rounding each axis alone.
+The heading takes the rest of the row, as one stream of bits. Each axis takes its share of the stream in turn,
+and its coordinate is looked up by the last 8 to 10 bits so far. Since a bit then bears on several axes, the
+encoder can choose the stream whose errors are smallest over them all, which beats rounding each axis alone.
 """
 
 from functools import cached_property
