@@ -61,6 +61,11 @@ class Grid(ABC):
         """The error for the row with this number."""
         return self.source.error(f"has a bad row, number {number:,}. {advice}")
 
+    @property
+    def of_file(self) -> str:
+        """For a notice, which starts with the name that was asked for: this file's name, if it is another."""
+        return "" if self.source.reading.request.name == self.source.file_name else f" of {self.source.name}"
+
     def of_kind(self, kind: str) -> list[Column]:
         return [column for column in self.columns if column.kind == kind]
 

@@ -72,7 +72,7 @@ class TextGrid(Grid):
         if self.titles:
             lines_passed = counted(len(self.titles), "line")
             self._notes.append(
-                f"Passed over {lines_passed} at the top of {source.name}: {self.shown(self.titles[0])}."
+                f"Passed over {lines_passed} at the top{self.of_file}: {self.shown(self.titles[0])}."
             )
 
     def announced(self) -> Self:
@@ -126,7 +126,7 @@ class TextGrid(Grid):
                 break
         if found:
             place, names = found
-            self._notes.append(f"Took {self.shown(lines[place])} for the heading of {self.source.name}.")
+            self._notes.append(f"Took {self.shown(lines[place])} for the heading{self.of_file}.")
             return names, lines[:place]
         titles = 0
         while titles < min(MOST_TITLES, len(lines) - 1) and not self._may_be_row(lines[titles]):

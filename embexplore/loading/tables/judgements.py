@@ -74,9 +74,8 @@ def read_questions(path: Path) -> tuple[list[Item], list[str]]:
 
     with _opened(path, 4, is_usual, shape) as (grid, sections):
         section = [column for column in grid.columns if rule.is_headed(column.name, _SECTION)][:1]
-        texts = [
-            column for column in grid.columns if column.has_text and column not in section
-        ] or grid.columns
+        texts = [column for column in grid.columns if column not in section and not _has_no_words(column)]
+        texts = texts or grid.columns  # Graph nodes are numbers.
         named = sorted((column for column in texts if rule.is_headed(column.name, _ANALOGY_WORD)), key=place)
         words = named if len(named) == 4 else texts
         if len(words) != 4:
@@ -142,3 +141,7 @@ def _filled_rows(grid: Grid, chosen: dict[str, list[Column]]) -> Iterator[tuple[
     for number, cells in grid.rows([column for columns in chosen.values() for column in columns]):
         if any(texts := ["" if cell is None else str(cell) for cell in cells]):
             yield number, texts
+
+
+def _has_no_words(column: Column) -> bool:
+    return all(_is_rating(str(cell)) or not str(cell) for cell in column.cells)

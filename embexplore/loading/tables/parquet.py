@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
+
 from embexplore._support.text import visible
 from embexplore.loading.sources.source import Source
 from embexplore.loading.tables.columns import SAMPLE_ROWS, Column, TypedGrid
@@ -47,11 +49,15 @@ class ParquetGrid(TypedGrid):
         self._shards = [posixpath.basename(name) for name in shards[1:]]
         self._file = _opened(source)
         self.count = None if self._shards else self._file.metadata.num_rows
-        first = next(filter(len, self._file.iter_batches(SAMPLE_ROWS)), None)
-        self.columns = [
-            Column(place, name, _cells(first[place]) if first else [], typed=True)
-            for place, name in enumerate(self._file.schema_arrow.names)
-        ]
+        # Decoding vectors twice is slow, so where a type tells the kind, zeros stand for the sample.
+        schema, rows = self._file.schema_arrow, min(self._file.metadata.num_rows, SAMPLE_ROWS)
+        shapes = {field.name: _shape_of_numbers(field.type) for field in schema}
+        others = [name for name, shape in shapes.items() if shape is None]
+        first: Any = next(filter(len, self._file.iter_batches(SAMPLE_ROWS, columns=others)), None)
+        self.columns = []
+        for place, (name, shape) in enumerate(shapes.items()):
+            cells: Any = _cells(first[name]) if shape is None and rows else np.zeros((rows, *(shape or ())))
+            self.columns.append(Column(place, name, cells, typed=True))
 
     def blocks(self, columns: Sequence[Column]) -> Iterator[list[Sequence[Any]]]:
         names = [column.name for column in columns]
@@ -77,17 +83,24 @@ def _opened(source: Source) -> Any:
         return pyarrow.parquet.ParquetFile(file, buffer_size=_READ_AHEAD_BYTES, pre_buffer=False)
 
 
+def _shape_of_numbers(kind: Any) -> tuple[int, ...] | None:
+    """``()`` for a float, ``(1,)`` for a list of numbers, and None for any other type."""
+    from pyarrow import types
+
+    if types.is_floating(kind):
+        return ()
+    inner = None if types.is_dictionary(kind) else getattr(kind, "value_type", None)
+    return (1,) if inner is not None and (types.is_floating(inner) or types.is_integer(inner)) else None
+
+
 def _cells(array: Any) -> Any:
     """Numbers, and lists of one length, as NumPy arrays. All else as Python's values."""
     from pyarrow import types
 
-    def holds_numbers(kind: Any) -> bool:
-        return bool(types.is_floating(kind) or types.is_integer(kind))
-
     array = getattr(array, "storage", array)  # A fixed_shape_tensor is stored as lists.
-    if holds_numbers(array.type) and not array.null_count:
+    if (types.is_floating(array.type) or types.is_integer(array.type)) and not array.null_count:
         return array.to_numpy()
-    if hasattr(array, "value_lengths") and holds_numbers(array.type.value_type):
+    if _shape_of_numbers(array.type):
         lengths = array.value_lengths().fill_null(0).to_numpy()
         if lengths.min() == lengths.max():
             return array.flatten().to_numpy(zero_copy_only=False).reshape(len(array), lengths[0])

@@ -68,7 +68,7 @@ def words_of(grid: Grid, option: str, count: int | None = None, *, first_wins: b
     obeyed = [column for column in orders if orders[column] != words] or list(orders)[:1]
     if any(orders[column] != orders[obeyed[0]] for column in obeyed):
         raise source.error(f"has row numbers in {rule.titles(obeyed)} that disagree. Remove the wrong ones.")
-    if choice := rule.choice(grid, {f"the words of {source.name}": [word], "their rows": obeyed[:1]}):
+    if choice := rule.choice(grid, {f"the words{grid.of_file}": [word], "their rows": obeyed[:1]}):
         source.reading.note(choice + hint, warn=True)
     elif obeyed and orders[obeyed[0]] != words:
         source.reading.note(f"Put the words of {source.name} in the order of their row numbers.", warn=True)
