@@ -23,6 +23,7 @@ from embexplore.loading.tables.columns import (
 )
 from embexplore.loading.tables.separators import MOST_TITLES, SPACES, Dialect, SplitLine, trailing_numbers
 
+_FIRST_LOOK = 10  # rows that tell the kinds of the columns, before the heading is known
 _starts_as_number = re.compile(r"\W{0,3}\d", re.ASCII).match
 
 
@@ -60,7 +61,7 @@ class TextGrid(Grid):
         commonest = max(sorted(widths), key=lambda width: (width >= fewest, widths[width]))
         width = self._dims + 1 if self._dims else commonest
         full = [line for line in lines if len(line.cells) == width] or lines
-        self.columns = _columns([""] * width, full[1:] or full)
+        self.columns = _columns([""] * width, full[1:][-_FIRST_LOOK:] or full)
 
         self.heading, self.titles = self._top(lines) if is_usual else ([], [])
         body = lines[len(self.titles) + bool(self.heading) :]
