@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 import embexplore as ee
+from embexplore.queries.lookup import query_for
 
 NAMES = ("sample", "english", "gpt2", "synthetic")
 _SYNTHETIC_WORDS = 3_000_000
@@ -26,11 +27,11 @@ def prepare(name: str, root: Path, english: str | None) -> Path:
     space.to_gensim().save(str(folder / "vectors.kv"), sep_limit=0)
     shutil.copy(datapath("questions-words.txt"), folder / "analogies.txt")
 
-    # Plain letters, so that no tool reads a query as an option or an expression.
+    # Plain letters, so that no tool reads a query as an option or an expression, or as another token.
     plain = [
         word
         for word, vector in zip(space.words, space.vectors, strict=True)
-        if word.isalnum() and vector.any()
+        if word.isalnum() and vector.any() and query_for(space.vocabulary, word) == word
     ]
     chosen = np.random.default_rng(0).choice(len(plain), _QUERIES, replace=False)
     for file, words in {"words.txt": space.words, "queries.txt": [plain[index] for index in chosen]}.items():

@@ -20,9 +20,9 @@ from embexplore.survival.verdict import verdict_paragraphs
 
 
 def write_report(study: Study, path: str | PathLike[str], *, command: str) -> None:
-    """`command` is shown as the way to get these numbers again. A file of that name is replaced."""
+    """`command` is shown as the way to get these numbers again. A file of that name is replaced, but no model."""
     page = report_html(study, command=command)
-    with atomic_file(path, force=True) as file:
+    with atomic_file(path, force=True, inputs=study.files) as file:
         file.write(page.encode())
 
 

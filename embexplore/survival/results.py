@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from embexplore._support.arrays import Float64, Ids
+from embexplore._support.ledger import Inputs
 from embexplore.display.blocks import Block, Paragraph, heading
 from embexplore.display.result import Record, Result
 from embexplore.reduction.method import Caveat
@@ -57,6 +58,7 @@ class StudyRow:
 @dataclass(frozen=True, repr=False, eq=False)
 class Study(Result):
     name: str
+    files: Inputs  # What the models were read from, which a report must not replace.
     against: str | None
     words: int
     dims: int

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from embexplore._support.checks import check_seed, one_of, whole_number
+from embexplore._support.ledger import Inputs
 from embexplore.errors import OptionError
 from embexplore.queries.pairing import Pairing, pair_up
 from embexplore.queries.query import no_map_error
@@ -81,6 +82,7 @@ def study(
 
     return Study(
         name=space.name,
+        files=Inputs(space.model.files.paths + (pairing.after if pairing else space).model.files.paths),
         against=None if pairing is None or pairing.is_reduction else pairing.after.name,
         words=len(space),
         dims=space.dims,

@@ -71,3 +71,12 @@ def test_the_command_on_the_page_gives_the_same_page(tmp_path):
     (command,) = [line for line in Page(first).text.splitlines() if line.startswith("embexplore study --")]
     assert CliRunner().invoke(cli, [*command.split()[1:], "--html", str(second)]).exit_code == 0
     assert first.read_bytes() == second.read_bytes()
+
+
+def test_a_report_never_replaces_the_model(tmp_path):
+    path = tmp_path / "model.npz"
+    ee.load(limit=100).save(path)
+    study = ee.study(ee.load(path), method="svd", dims=5)
+    with pytest.raises(ee.OptionError, match="being read"):
+        write_report(study, path, command="")
+    assert len(ee.load(path)) == 100

@@ -67,7 +67,11 @@ _FIRST = (
     path_option("--labels", help="The words, for a matrix that has none."),
     click.option("--limit", type=int, metavar="N", help="Load only the first N words."),
     click.option("--encoding", metavar="NAME", help="The model's text encoding, if not UTF-8."),
-    click.option("--word-column", metavar="NAME|N", help="In a table, the column of words."),
+    click.option(
+        "--word-column",
+        metavar="NAME|N",
+        help="In a table, the column of words. 'line' keeps whole lines of labels.",
+    ),
     click.option(
         "--vector-column", metavar="NAME|N", help="In a table, the column of vectors, or FIRST:LAST."
     ),

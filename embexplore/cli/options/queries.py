@@ -58,7 +58,9 @@ point_options = grouped(
     click.option("--vector", metavar="X,Y,…", help="Ask about a point, in the original space's coordinates."),
 )
 list_column_option = click.option(
-    "--list-column", metavar="NAME|N", help="Where a list of words is a table, the column that has them."
+    "--list-column",
+    metavar="NAME|N",
+    help="Where a list of words is a table, the column that has them. 'line' keeps whole lines.",
 )
 query_vectors_option = path_option(
     "--query-vectors", help="Queries that are not rows of the model: anything that -m opens, at its width."
