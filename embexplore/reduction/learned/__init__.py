@@ -13,7 +13,7 @@ from embexplore.feedback import progress
 from embexplore.reduction.method import Caveat, Fit, FitOptions, MatrixMethod
 from embexplore.vectors.rows import Rows
 
-VERSION = 1  # Raise it with any change to the result, so that cached fits are made again.
+VERSION = 3  # Raise it with any change to the result, so that cached fits are made again.
 LEAST_K, LARGEST_K = 10, 200
 MOST_WORDS = 1_000_000  # At the least k. Memory grows as words × k, so a larger k allows fewer.
 

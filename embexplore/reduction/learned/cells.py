@@ -58,6 +58,13 @@ def improve_lists(
     for_each(search, _query_spans(len(lists), centres.shape[1]))
 
 
+def order_by_cell(points: Float32, rng: np.random.Generator) -> Ids:
+    """An order of the points in which neighbours are mostly close together."""
+    centres = _centres(points.__getitem__, len(points), rng)
+    homes, _ = _nearest_cells(points.__getitem__, np.arange(len(points)), centres, 1)
+    return np.argsort(homes, kind="stable")
+
+
 def measure_lists(points: Float32, lists: Lists, open_places: int) -> Float32:
     """Sort the last `open_places` of each list by how near its points are now, and give their squared distances."""
     distances = np.full((len(lists), open_places), FAR, np.float32)

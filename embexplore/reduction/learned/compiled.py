@@ -7,12 +7,15 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from embexplore._support.arrays import Float32
 from embexplore._support.parallel import in_parallel
 from embexplore.feedback import progress
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
 Lists = NDArray[np.int32]  # Row ids along the last axis, and NO_ROW in the places that are empty.
+
+_LINE_BYTES = 64
 
 
 def compiled(function: Function) -> Function:
@@ -31,3 +34,12 @@ def for_each(work: Callable[[Item], object], items: Iterable[Item]) -> None:
     with progress("Learning", None) as advance:
         for _ in in_parallel(work, items):
             advance(1)
+
+
+def aligned_zeros(rows: int, columns: int) -> Float32:
+    """The loops are fastest where each row fills whole cache lines, so further columns pad it to that."""
+    per_line = _LINE_BYTES // np.dtype(np.float32).itemsize
+    columns = -(-columns // per_line) * per_line
+    room = np.zeros(rows * columns + per_line, np.float32)
+    start = -room.ctypes.data % _LINE_BYTES // room.itemsize
+    return room[start : start + rows * columns].reshape(rows, columns)

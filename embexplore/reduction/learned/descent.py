@@ -4,8 +4,8 @@ import numpy as np
 
 from embexplore._support.arrays import Float32, Float64, Ids
 from embexplore.reduction.learned.cells import improve_lists, measure_lists
-from embexplore.reduction.learned.compiled import Lists, compiled, for_each
-from embexplore.reduction.learned.loss import Layout, Pairs, add_gradient, word_spans
+from embexplore.reduction.learned.compiled import aligned_zeros, compiled, for_each
+from embexplore.reduction.learned.loss import Layout, Targets, add_gradient, word_spans
 from embexplore.reduction.learned.recipe import Recipe
 from embexplore.vectors.metrics import Metric
 
@@ -20,39 +20,38 @@ class Descent:
         directions: Float32,
         lengths: Float64,
         metrics: tuple[Metric, ...],
-        lists: Lists,
-        pairs: Pairs,
+        targets: Targets,
         recipe: Recipe,
     ) -> None:
-        self.layout = Layout(directions, np.ones((len(metrics), len(lengths)), np.float32))
-        self.growth = np.zeros(len(lengths))  # The logarithm of each length over its first value.
-        self._first_directions, self._first_lengths = directions.copy(), lengths
-        self._metrics, self._lists, self._pairs, self._recipe = metrics, lists, pairs, recipe
+        words, dims = directions.shape
+        self.layout = Layout(aligned_zeros(words, dims), np.ones((len(metrics), words), np.float32))
+        self.directions = self.layout.directions[:, :dims]
+        self.directions[:] = directions
+        self.growth = np.zeros(words)  # The logarithm of each length over its first value.
+        self._first_directions, self._first_lengths = directions, lengths
+        self._targets, self._recipe = targets, recipe
         self._with_lengths = [index for index, metric in enumerate(metrics) if not metric.needs_direction]
         self.layout.lengths[self._with_lengths] = lengths
         # Vectors far from the origin all point much the same way, and need smaller steps.
-        self._spread = float(np.sqrt(directions[:: 1 + len(lengths) // 4096].var(axis=0).sum()))
+        self._spread = float(np.sqrt(directions[:: 1 + words // 4096].var(axis=0).sum()))
         self._steps = 0
-        self._direction_mean, self._direction_square = (
-            np.zeros_like(directions),
-            np.zeros(len(lengths), np.float32),
-        )
-        self._length_mean, self._length_square = np.zeros(len(lengths)), np.zeros(len(lengths))
+        self._direction_mean, self._direction_square = aligned_zeros(words, dims), np.zeros(words, np.float32)
+        self._length_mean, self._length_square = np.zeros(words), np.zeros(words)
 
     def find_impostors(self, metric_index: int, words: int, rng: np.random.Generator) -> None:
         """Renew one metric's lists among the first `words`. Old impostors stay for as long as none is nearer."""
-        points = self.layout.directions[:words] * self.layout.lengths[metric_index, :words, None]
+        points = self.directions[:words] * self.layout.lengths[metric_index, :words, None]
         points -= np.median(points[:: 1 + words // 1024], axis=0)
-        lists = self._lists[metric_index, :words]
-        true_count, places = self._pairs.weights.shape
+        lists = self._targets.lists[metric_index, :words]
+        true_count, places = self._targets.pairs.weights.shape
         distances = measure_lists(points, lists, places - true_count)
         improve_lists(lambda ids: points.take(ids, axis=0), lists, distances, self._recipe.probes, rng)
 
     def descend(self, batches: list[Ids], rates: Float64) -> None:
         """One step for each batch of words, at that share of the full learning rate."""
-        gradient = Layout(np.zeros_like(self.layout.directions), np.zeros_like(self.layout.lengths))
+        gradient = Layout(aligned_zeros(*self.directions.shape), np.zeros_like(self.layout.lengths))
         for batch, rate in zip(batches, rates, strict=True):
-            add_gradient(self.layout, self._lists, self._pairs, batch, gradient)
+            add_gradient(self.layout, self._targets, batch, gradient)
             self._steps += 1
             # Adam's mean square starts at zero, and is too small by this much.
             rate *= self._spread * np.sqrt(1 - self._recipe.smoothing**self._steps)
@@ -98,9 +97,10 @@ def _turn(
     """One step of Adam along the unit sphere, with one step size for each word. It clears `gradient`."""
     zero, one, tiny = np.float32(0), np.float32(1), np.float32(_TINY)
     for word in range(len(directions)):
+        for axis in range(anchors.shape[1]):
+            gradient[word, axis] -= anchor_weight * anchors[word, axis]
         outward = zero
         for axis in range(directions.shape[1]):
-            gradient[word, axis] += anchor_weight * (directions[word, axis] - anchors[word, axis])
             outward += gradient[word, axis] * directions[word, axis]
         size = zero
         for axis in range(directions.shape[1]):

@@ -1,12 +1,14 @@
 """The ranking loss, and its gradient.
 
 A word's list holds its true neighbours in order, and then its impostors: the other words that are nearest to it
-in the small space. Each pair of places (a, b) in a list, a before b, has the shortfall
+in the small space. Let D be a squared distance from the word, and z that D over the mean of its true neighbours'.
+Each pair of places (a, b) in the list, a before b, should be at least as far apart in z as it was in the
+original, and a margin more. It falls short of that by
 
-    (D[a] − D[b]) / (the mean D of the true neighbours) + margins[a, b]
+    (original z[b] − original z[a]) + margins[a, b] − (z[b] − z[a])
 
-where D is the squared distance from the word. The pair costs weights[a, b] × Huber(shortfall) where the shortfall
-is positive, and nothing otherwise, so the few dimensions are spent on order alone.
+and costs weights[a, b] × Huber(shortfall), or nothing if it does not fall short. Every impostor has the original z
+of the last true neighbour, so it need only stay outside. Nothing is spent on how far away it is.
 
 With directions u and lengths l, D = l·l′·‖u − u′‖² + (l − l′)². Cosine is the case where every length is 1.
 """
@@ -30,7 +32,7 @@ _FEWEST_WORDS_PER_TASK, _MOST_WORDS_PER_TASK = 2**11, 2**17
 
 
 class Pairs(NamedTuple):
-    """What the loss asks of each pair of places in a list."""
+    """What the loss asks of each pair of places, in any list."""
 
     weights: Float32  # (true neighbours, places).
     margins: Float32
@@ -52,6 +54,14 @@ class Pairs(NamedTuple):
         return cls(weights.astype(np.float32), margins.astype(np.float32), np.float32(recipe.steepest))
 
 
+class Targets(NamedTuple):
+    """Every word's lists, and what the loss asks of them."""
+
+    lists: Lists  # (metrics, words, places).
+    original: Float32  # (metrics, words, true neighbours): z in the original.
+    pairs: Pairs
+
+
 class Layout(NamedTuple):
     """The small vectors, or the gradient with respect to them."""
 
@@ -59,19 +69,30 @@ class Layout(NamedTuple):
     lengths: Float32  # (metrics, words): all 1 for cosine. The gradient is with respect to their logarithms.
 
 
-def add_gradient(layout: Layout, lists: Lists, pairs: Pairs, batch: Ids, gradient: Layout) -> None:
-    """Add the gradient of the lists (metrics, words, places) of the words in `batch`.
+class _Shares(NamedTuple):
+    """What each list passes on to each of its members, as (batch, metrics, places)."""
 
+    pulls: Float32  # The member's direction is drawn to the owner's by this much.
+    stretches: Float32  # The derivative by the logarithm of the member's length.
+
+
+def add_gradient(layout: Layout, targets: Targets, batch: Ids, gradient: Layout) -> None:
+    """Add the gradient of the lists of the words in `batch`.
+
+    A direction's gradient also has a part along that direction, which means nothing and is to be dropped.
     One task alone adds to any word, and in a fixed order, so the sums do not depend on the number of threads.
     """
+    lists, _, pairs = targets
     metrics, words, places = lists.shape
-    slopes = np.zeros((len(batch), metrics, places), np.float32)  # The loss's derivative by each D.
+    shares = _Shares(*np.zeros((2, len(batch), metrics, places), np.float32))
     for_each(
-        lambda span: _add_for_owners(layout, lists, pairs, batch[span], slopes[span], gradient),
+        lambda span: _add_for_owners(layout, targets, batch, span.start, span.stop, shares, gradient),
         spans(len(batch), max(1, _PAIRS_PER_TASK // pairs.weights.size)),
     )
     for_each(
-        lambda span: _add_for_members(layout, lists, batch, slopes, span.start, span.stop, gradient),
+        lambda span: _add_for_members(
+            layout.directions, lists, batch, span.start, span.stop, shares, gradient
+        ),
         word_spans(words),
     )
 
@@ -84,43 +105,53 @@ def word_spans(words: int) -> list[slice]:
 
 @compiled
 def _add_for_owners(
-    layout: Layout, lists: Lists, pairs: Pairs, batch: Ids, slopes: Float32, gradient: Layout
+    layout: Layout, targets: Targets, batch: Ids, start: int, stop: int, shares: _Shares, gradient: Layout
 ) -> None:
-    """Fill in `slopes`, and add the gradient that each word of `batch` gets from its own lists."""
+    """For the words of `batch[start:stop]`: add the gradient from their own lists, and fill in `shares`."""
     directions, lengths = layout
-    squares, chosen = np.empty(lists.shape[2], np.float32), np.empty(lists.shape[2], np.int64)
-    for index in range(len(batch)):
+    lists, original, pairs = targets
+    true_count, places = pairs.weights.shape
+    squares, wanted, slopes = (
+        np.empty(places, np.float32),
+        np.empty(places, np.float32),
+        np.empty(places, np.float32),
+    )
+    for index in range(start, stop):
         word = batch[index]
         for metric in range(len(lists)):
-            length, members, slope = lengths[metric, word], lists[metric, word], slopes[index, metric]
-            if members[len(pairs.weights) - 1] == NO_ROW:
+            if lists[metric, word, true_count - 1] == NO_ROW:
                 continue
-            for place in range(len(members)):
-                other, chord = members[place], np.float32(0)
+            length = lengths[metric, word]
+            for place in range(places):
+                other, chord = lists[metric, word, place], np.float32(0)
                 for axis in range(directions.shape[1]):
                     gap = directions[word, axis] - directions[other, axis]
                     chord += gap * gap
                 difference = length - lengths[metric, other]
                 square = length * lengths[metric, other] * chord + difference * difference
                 squares[place] = _NEVER_NEAR if other == NO_ROW else square
-            _set_slopes(squares, _LEAST_SCALE * length * length, pairs, slope)
+                wanted[place] = original[metric, word, min(place, true_count - 1)]
+            _set_slopes(squares, wanted, _LEAST_SCALE * length * length, pairs, slopes)
 
-            for choice in range(_choose(members, slope, 0, len(directions), chosen)):
-                place = chosen[choice]
-                other = members[place]
+            for place in range(places):
+                if slopes[place] == 0:
+                    continue
+                other = lists[metric, word, place]
                 other_length = lengths[metric, other]
-                pull = np.float32(2) * slope[place] * length * other_length
+                pull = np.float32(2) * slopes[place] * length * other_length
                 for axis in range(directions.shape[1]):
-                    gradient.directions[word, axis] += pull * (
-                        directions[word, axis] - directions[other, axis]
-                    )
-                stretch = squares[place] + (length - other_length) * (length + other_length)
-                gradient.lengths[metric, word] += slope[place] * stretch
+                    gradient.directions[word, axis] -= pull * directions[other, axis]
+                excess = (length - other_length) * (length + other_length)
+                gradient.lengths[metric, word] += slopes[place] * (squares[place] + excess)
+                shares.pulls[index, metric, place] = pull
+                shares.stretches[index, metric, place] = slopes[place] * (squares[place] - excess)
 
 
 @compiled
-def _set_slopes(squares: Float32, least_scale: np.float32, pairs: Pairs, slopes: Float32) -> None:
-    """The derivative of one list's loss by each of its squared distances."""
+def _set_slopes(
+    squares: Float32, wanted: Float32, least_scale: np.float32, pairs: Pairs, slopes: Float32
+) -> None:
+    """The derivative of one list's loss by each of its squared distances. It overwrites `wanted`."""
     weights, margins, steepest = pairs
     true_count, zero = len(weights), np.float32(0)
     total = zero
@@ -128,10 +159,14 @@ def _set_slopes(squares: Float32, least_scale: np.float32, pairs: Pairs, slopes:
         total += squares[place]
     inverse = np.float32(1) / (total / np.float32(true_count) + least_scale)
 
+    surplus = wanted
+    for place in range(len(squares)):
+        surplus[place] = squares[place] * inverse - wanted[place]
+        slopes[place] = zero
     for a in range(true_count):
-        total, earlier = zero, squares[a]
+        total, earlier = zero, surplus[a]
         for b in range(len(squares)):
-            push = weights[a, b] * min(max((earlier - squares[b]) * inverse + margins[a, b], zero), steepest)
+            push = weights[a, b] * min(max(earlier - surplus[b] + margins[a, b], zero), steepest)
             total += push
             slopes[b] -= push
         slopes[a] += total
@@ -146,38 +181,19 @@ def _set_slopes(squares: Float32, least_scale: np.float32, pairs: Pairs, slopes:
 
 
 @compiled
-def _choose(members: Lists, slopes: Float32, start: int, stop: int, chosen: Ids) -> int:
-    """Note the places that have a slope and a word from `start` to `stop`, and count them.
-
-    Choosing first keeps a branch that cannot be predicted out of the loops that wait for memory.
-    """
-    count = 0
-    for place in range(len(members)):
-        chosen[count] = place
-        if (start <= members[place]) & (members[place] < stop) & (slopes[place] != 0):
-            count += 1
-    return count
-
-
-@compiled
 def _add_for_members(
-    layout: Layout, lists: Lists, batch: Ids, slopes: Float32, start: int, stop: int, gradient: Layout
+    directions: Float32, lists: Lists, batch: Ids, start: int, stop: int, shares: _Shares, gradient: Layout
 ) -> None:
-    """Add the gradient that the words from `start` to `stop` get from being in the lists of `batch`."""
-    directions, lengths = layout
-    chosen, two = np.empty(lists.shape[2], np.int64), np.float32(2)
+    """For the words from `start` to `stop`: add the gradient from their places in the lists of `batch`."""
     for index in range(len(batch)):
         word = batch[index]
         for metric in range(len(lists)):
-            length, members, slope = lengths[metric, word], lists[metric, word], slopes[index, metric]
-            for choice in range(_choose(members, slope, start, stop, chosen)):
-                place = chosen[choice]
-                other = members[place]
-                other_length = lengths[metric, other]
-                pull, chord = two * slope[place] * length * other_length, np.float32(0)
-                for axis in range(directions.shape[1]):
-                    gap = directions[other, axis] - directions[word, axis]
-                    gradient.directions[other, axis] += pull * gap
-                    chord += gap * gap
-                stretch = other_length * (length * chord + two * (other_length - length))
-                gradient.lengths[metric, other] += slope[place] * stretch
+            for place in range(lists.shape[2]):
+                other = lists[metric, word, place]
+                if not start <= other < stop:
+                    continue
+                gradient.lengths[metric, other] += shares.stretches[index, metric, place]
+                pull = shares.pulls[index, metric, place]
+                if pull != 0:
+                    for axis in range(directions.shape[1]):
+                        gradient.directions[other, axis] -= pull * directions[word, axis]

@@ -5,12 +5,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from embexplore._support.arrays import Float32, Ids
+from embexplore._support.arrays import Float32, Floats, Ids
 from embexplore.feedback import progress
 from embexplore.reduction.learned import VERSION
 from embexplore.reduction.learned.cells import FAR, Points, cell_count, improve_lists
-from embexplore.reduction.learned.compiled import Lists
 from embexplore.search.hits import NO_ROW
 from embexplore.search.nearest import nearest_to_each_row
 from embexplore.vectors.metrics import Metric
@@ -22,6 +22,8 @@ _ROWS_SEARCHED = 32_000  # By each word, where the search is approximate.
 _SAMPLED_FOR_CENTRE = 4096
 # Squared distances between words within this factor of the usual length are safe in float32.
 LENGTH_RANGE = 1e6
+# The distance is squared, and divided by the mean of those in its list.
+NEIGHBOR = np.dtype([("id", np.int32), ("distance", np.float32)])
 
 
 class Distinct(NamedTuple):
@@ -50,30 +52,51 @@ def distinct_rows(rows: Rows) -> Distinct:
     return Distinct(SubsetRows(rows, firsts[order]), np.argsort(order)[groups])
 
 
-def true_neighbors(rows: Rows, distinct: Distinct, metrics: tuple[Metric, ...], count: int) -> Lists:
-    """(metrics, distinct rows, count), nearest first. They are cached, and serve every width and seed."""
-
-    def search() -> Lists:
-        if distinct.rows.count * count <= _MOST_PLACES_FOR_EXACT:
-            return np.array(
-                [hits.ids for hits in nearest_to_each_row(distinct.rows, metrics, count)], np.int32
-            )
-        return approximate_neighbors(distinct, metrics, count)
-
+def true_neighbors(
+    rows: Rows, distinct: Distinct, metrics: tuple[Metric, ...], count: int
+) -> NDArray[np.void]:
+    """NEIGHBOR records (metrics, distinct rows, count), nearest first. They serve every width and seed."""
+    is_small = distinct.rows.count * count <= _MOST_PLACES_FOR_EXACT
+    search = exact_neighbors if is_small else approximate_neighbors
     names = "-".join(metric.name for metric in metrics)
-    return rows.store.array(f"learned-v{VERSION}-neighbors-{count}-{names}", search)
+    return rows.store.array(
+        f"learned-v{VERSION}-neighbors-{count}-{names}", lambda: search(distinct, metrics, count)
+    )
 
 
-def approximate_neighbors(distinct: Distinct, metrics: tuple[Metric, ...], count: int) -> Lists:
-    lists = np.full((len(metrics), distinct.rows.count, count), NO_ROW, np.int32)
+def exact_neighbors(distinct: Distinct, metrics: tuple[Metric, ...], count: int) -> NDArray[np.void]:
+    found = np.zeros((len(metrics), distinct.rows.count, count), NEIGHBOR)
+    for metric, own, hits in zip(
+        metrics, found, nearest_to_each_row(distinct.rows, metrics, count), strict=True
+    ):
+        squares = 1 - hits.keys if metric.needs_direction else -hits.keys
+        own["id"], own["distance"] = hits.ids, _relative(np.where(hits.ids == NO_ROW, 0, squares))
+    return found
+
+
+def approximate_neighbors(distinct: Distinct, metrics: tuple[Metric, ...], count: int) -> NDArray[np.void]:
+    found = np.zeros((len(metrics), distinct.rows.count, count), NEIGHBOR)
+    found["id"] = NO_ROW
     with progress("Searching", len(metrics)) as advance:
-        for metric, own in zip(metrics, lists, strict=True):
+        for metric, own in zip(metrics, found, strict=True):
             words = distinct.count_for(metric)
             probes = math.ceil(cell_count(words) * _ROWS_SEARCHED / words)
-            distances = np.full((words, count), FAR, np.float32)
-            improve_lists(_points(distinct, metric), own[:words], distances, probes, np.random.default_rng(0))
+            lists, squares = (
+                np.full((words, count), NO_ROW, np.int32),
+                np.full((words, count), FAR, np.float32),
+            )
+            improve_lists(_points(distinct, metric), lists, squares, probes, np.random.default_rng(0))
+            squares[lists == NO_ROW] = 0
+            own["id"][:words], own["distance"][:words] = lists, _relative(squares)
             advance(1)
-    return lists
+    return found
+
+
+def _relative(squares: Floats) -> Floats:
+    squares = np.maximum(squares, 0)
+    means = squares.mean(axis=1, keepdims=True)
+    np.divide(squares, means, out=squares, where=means > 0)
+    return squares
 
 
 def _points(distinct: Distinct, metric: Metric) -> Points:

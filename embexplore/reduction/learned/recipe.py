@@ -10,13 +10,13 @@ class Recipe:
     impostors: int = 24
 
     # The loss. Margins are shares of a list's mean squared distance.
-    boundary_margin: float = 0.03  # Between one of the k nearest and any other word.
-    rank_margin: float = 0.05  # For each unit of log(later rank / earlier rank).
+    boundary_margin: float = 0.02  # Between one of the k nearest and any other word.
+    rank_margin: float = 0.01  # For each unit of log(later rank / earlier rank).
     inner_weight: float = 0.2  # Of the order among the k nearest, where that across the boundary has 1.
     outer_weight: float = 0.1  # Of the order among the rest.
-    steepest: float = 0.03  # Past this shortfall, a pair's loss grows in a straight line.
-    direction_anchor: float = 1.0  # The pull towards svd's direction, which protects distant pairs.
-    length_anchor: float = 1.0  # The pull towards the original length.
+    steepest: float = 0.01  # Past this shortfall, a pair's loss grows in a straight line.
+    direction_anchor: float = 1.2  # The pull towards svd's direction, which protects distant pairs.
+    length_anchor: float = 2.0  # The pull towards the original length.
 
     # The descent. Each round looks for impostors, and then passes over all words several times.
     rounds: int = 10

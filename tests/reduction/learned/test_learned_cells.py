@@ -4,7 +4,7 @@ from reference import space_of, wordlike_matrix
 from scipy.spatial.distance import cdist
 
 from embexplore.reduction.learned.cells import FAR, cell_count, improve_lists, measure_lists
-from embexplore.reduction.learned.neighbors import approximate_neighbors, distinct_rows
+from embexplore.reduction.learned.neighbors import approximate_neighbors, distinct_rows, exact_neighbors
 from embexplore.vectors.metrics import RIVALS
 
 pytestmark = pytest.mark.slow
@@ -47,9 +47,15 @@ def test_places_stay_empty_where_there_are_too_few_points():
 
 
 @pytest.mark.parametrize("scale", [1, 1e30, 1e-30])
-def test_the_search_for_large_vocabularies_finds_true_neighbours_under_both_metrics(scale):
+@pytest.mark.parametrize("search", [exact_neighbors, approximate_neighbors])
+def test_true_neighbours_and_their_relative_distances(search, scale):
     matrix = np.vstack([POINTS[:500], np.zeros((1, 12))])
-    by_cosine, by_distance = approximate_neighbors(distinct_rows(space_of(matrix * scale).rows), RIVALS, 6)
-    assert (by_cosine[-1] == -1).all()
-    assert (by_cosine[:-1] == np.argsort(cdist(matrix[:-1], matrix[:-1], "cosine"))[:, 1:7]).mean() > 0.999
-    assert (by_distance == np.argsort(cdist(matrix, matrix))[:, 1:7]).mean() > 0.999
+    by_cosine, by_distance = search(distinct_rows(space_of(matrix * scale).rows), RIVALS, 6)
+    assert by_cosine[-1].tolist() == [(-1, 0)] * 6
+    for found, squares in (
+        (by_cosine[:-1], cdist(matrix[:-1], matrix[:-1], "cosine")),
+        (by_distance, cdist(matrix, matrix, "sqeuclidean")),
+    ):
+        assert (found["id"] == np.argsort(squares)[:, 1:7]).mean() > 0.999
+        least = np.sort(squares)[:, 1:7]
+        np.testing.assert_allclose(found["distance"], least / least.mean(axis=1, keepdims=True), atol=1e-4)

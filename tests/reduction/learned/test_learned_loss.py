@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from embexplore.reduction.learned.loss import Layout, Pairs, add_gradient
+from embexplore.reduction.learned.loss import Layout, Pairs, Targets, add_gradient
 from embexplore.reduction.learned.recipe import RECIPE
 
 pytestmark = pytest.mark.slow  # Any of them may be the first, which compiles.
@@ -9,10 +11,12 @@ pytestmark = pytest.mark.slow  # Any of them may be the first, which compiles.
 WORDS, DIMS, K, TRUE, IMPOSTORS = 14, 5, 3, 5, 4
 
 
-def plain_loss(directions, lengths, lists, pairs, batch):
+def plain_loss(directions, lengths, targets, batch):
     """The loss as its module describes it, in float64, a pair at a time."""
+    directions = directions / np.linalg.norm(directions, axis=1, keepdims=True)
+    lists, originals, pairs = targets
     total, steepest = 0.0, float(pairs.steepest)
-    for own_lengths, own_lists in zip(lengths, lists, strict=True):
+    for own_lengths, own_lists, original in zip(lengths, lists, originals, strict=True):
         for word in batch:
             others = own_lists[word][own_lists[word] >= 0]
             chords = ((directions[others] - directions[word]) ** 2).sum(axis=1)
@@ -20,9 +24,8 @@ def plain_loss(directions, lengths, lists, pairs, batch):
             squares = own * theirs * chords + (own - theirs) ** 2
             for a in range(min(TRUE, len(others))):
                 for b in range(a + 1, len(others)):
-                    shortfall = max(
-                        0.0, (squares[a] - squares[b]) / squares[:TRUE].mean() + pairs.margins[a, b]
-                    )
+                    wanted = float(original[word, min(b, TRUE - 1)] - original[word, a] + pairs.margins[a, b])
+                    shortfall = max(0.0, wanted - (squares[b] - squares[a]) / squares[:TRUE].mean())
                     huber = (
                         shortfall**2 / 2 if shortfall < steepest else steepest * (shortfall - steepest / 2)
                     )
@@ -50,17 +53,21 @@ def test_the_gradient_matches_finite_differences(seed):
         [[rng.permutation(ids)[: TRUE + IMPOSTORS] for ids in others] for _ in lengths], np.int32
     )
     lists[0, 2], lists[1, 4, -2:] = -1, -1  # A word with no angles, and one that is short of impostors.
-    pairs, batch = Pairs.of(K, TRUE, IMPOSTORS, RECIPE), np.arange(0, WORDS, 2)
+    original = np.sort(rng.uniform(0.5, 1.5, (2, WORDS, TRUE))).astype(np.float32)
+    # Steep enough that pairs fall on both parts of Huber's curve.
+    pairs = Pairs.of(K, TRUE, IMPOSTORS, replace(RECIPE, steepest=0.3))
+    targets, batch = Targets(lists, original, pairs), np.arange(0, WORDS, 2)
 
     layout = Layout(directions.astype(np.float32), lengths.astype(np.float32))
     gradient = Layout(*map(np.zeros_like, layout))
-    add_gradient(layout, lists, pairs, batch, gradient)
+    add_gradient(layout, targets, batch, gradient)
 
-    by_direction = slopes_by_differences(lambda x: plain_loss(x, lengths, lists, pairs, batch), directions)
+    by_direction = slopes_by_differences(lambda x: plain_loss(x, lengths, targets, batch), directions)
     by_length = slopes_by_differences(
-        lambda x: plain_loss(directions, np.exp(x), lists, pairs, batch), np.log(lengths)
+        lambda x: plain_loss(directions, np.exp(x), targets, batch), np.log(lengths)
     )
-    for ours, expected in ((gradient.directions, by_direction), (gradient.lengths, by_length)):
+    outward = (gradient.directions * directions).sum(axis=1, keepdims=True) * directions
+    for ours, expected in ((gradient.directions - outward, by_direction), (gradient.lengths, by_length)):
         assert np.abs(expected).max() > 0.01
         np.testing.assert_allclose(ours, expected, atol=1e-4 * np.abs(expected).max())
 
