@@ -38,7 +38,9 @@ def installed(tmp_path_factory):
 
 def package_files(parent):
     paths = (path.relative_to(parent) for path in (parent / "embexplore").rglob("*") if path.is_file())
-    return {path.as_posix() for path in paths if path.suffix != ".pyc" and not path.name.startswith(".")}
+    return {
+        path.as_posix() for path in paths if "__pycache__" not in path.parts and not path.name.startswith(".")
+    }
 
 
 def test_the_wheel_holds_the_whole_package_and_the_sample(installed):

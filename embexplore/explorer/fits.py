@@ -18,22 +18,22 @@ class Fits(JobRunner[None]):
         self._session.fit(settings)
 
     def start(self, settings: Settings) -> None:
-        if (recipe := self._session.unfitted(settings)) is None:
+        if (derivation := self._session.unfitted(settings)) is None:
             return
         latest = self.status()
         # A second click, or a second window, must not throw away a fit that is under way.
-        if latest["state"] != "running" or latest["key"] != recipe.key:
+        if latest["state"] != "running" or latest["key"] != derivation.key:
             super().start(settings)
 
     def status(self) -> Record:
         job = self.job
-        if job is None or (recipe := self._session.slow_part(job.settings)) is None:
+        if job is None or (derivation := self._session.slow_part(job.settings)) is None:
             return {"state": "idle"}
-        return job.status() | {"key": recipe.key, "title": recipe.title}
+        return job.status() | {"key": derivation.key, "title": derivation.title}
 
     def describe(self, settings: Settings) -> Record | None:
         """The slow fit that these settings stand for, if any. The page tells by its key if it is the latest."""
-        if (recipe := self._session.slow_part(settings)) is None:
+        if (derivation := self._session.slow_part(settings)) is None:
             return None
-        widths = self._session.fitted_widths(recipe) if recipe.method else None
-        return {"key": recipe.key, "title": recipe.title, "fitted_widths": widths}
+        widths = self._session.fitted_widths(derivation) if derivation.method else None
+        return {"key": derivation.key, "title": derivation.title, "fitted_widths": widths}

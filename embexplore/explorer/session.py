@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from embexplore.analysis.compare import Comparison, compare
 from embexplore.errors import EmbexploreError
-from embexplore.explorer.recipe import Recipe
+from embexplore.explorer.derivation import Derivation
 from embexplore.explorer.settings import Settings
 from embexplore.queries.lookup import match_as_typed, query_for
 from embexplore.queries.pairing import Pairing, pair_up
@@ -31,44 +31,46 @@ class Session:
         # Searches take turns: side by side they are no faster, and each needs its own memory.
         self.turn = threading.Lock()
         self._made = lru_cache(REDUCTIONS_KEPT)(self._make)
-        self._slowly_encoded: dict[str, Space] = {}  # By recipe key, oldest first. No cache on disk has them.
+        self._slowly_encoded: dict[
+            str, Space
+        ] = {}  # By derivation key, oldest first. No cache on disk has them.
 
     def second(self, settings: Settings) -> Space | Pairing:
         """What the first space is compared with. It never starts a slow fit: `fit` does."""
-        if (recipe := Recipe.of(settings)) is None:
+        if (derivation := Derivation.of(settings)) is None:
             assert self.against is not None
             return self.against
         if unfitted := self.unfitted(settings):
             raise NotFittedError(f"{unfitted.title} is not fitted yet: fit it first.")
-        return self._slowly_encoded.get(recipe.key) or self._made(recipe)
+        return self._slowly_encoded.get(derivation.key) or self._made(derivation)
 
-    def slow_part(self, settings: Settings) -> Recipe | None:
-        """The settings' recipe as far as its last slow step, if it has one."""
-        if (recipe := Recipe.of(settings)) is None:
+    def slow_part(self, settings: Settings) -> Derivation | None:
+        """The settings' derivation as far as its last slow step, if it has one."""
+        if (derivation := Derivation.of(settings)) is None:
             return None
-        if self._encodes_slowly(recipe):
-            return recipe
-        if recipe.method and recipe.method.is_slow:
-            return Recipe(recipe.method, recipe.options)
+        if self._encodes_slowly(derivation):
+            return derivation
+        if derivation.method and derivation.method.is_slow:
+            return Derivation(derivation.method, derivation.options)
         return None
 
-    def unfitted(self, settings: Settings) -> Recipe | None:
+    def unfitted(self, settings: Settings) -> Derivation | None:
         """The slow fit that these settings wait for, if any."""
-        recipe = self.slow_part(settings)
-        return None if recipe is None or self._is_ready(recipe) else recipe
+        derivation = self.slow_part(settings)
+        return None if derivation is None or self._is_ready(derivation) else derivation
 
-    def fitted_widths(self, recipe: Recipe) -> list[int]:
-        """The widths that are ready, with the rest of the recipe as it is."""
-        return [dims for dims in range(1, self.space.dims + 1) if self._is_ready(recipe.at_width(dims))]
+    def fitted_widths(self, derivation: Derivation) -> list[int]:
+        """The widths that are ready, with the rest of the derivation as it is."""
+        return [dims for dims in range(1, self.space.dims + 1) if self._is_ready(derivation.at_width(dims))]
 
     def fit(self, settings: Settings) -> None:
         """Do the slow part, however long that takes. It does not take a turn, so searches go on meanwhile."""
-        if (recipe := self.slow_part(settings)) is None:
+        if (derivation := self.slow_part(settings)) is None:
             return
-        space = self._made(recipe)
+        space = self._made(derivation)
         _ = space.caveat, space.rows.lengths  # The first answer would otherwise wait for these.
-        if self._encodes_slowly(recipe):
-            self._slowly_encoded[recipe.key] = space
+        if self._encodes_slowly(derivation):
+            self._slowly_encoded[derivation.key] = space
             for key in list(self._slowly_encoded)[:-SLOW_ENCODINGS_KEPT]:
                 del self._slowly_encoded[key]
 
@@ -89,18 +91,20 @@ class Session:
         plain = [word for word in with_angle if word.isalpha() and len(word) > 3]
         return query_for(vocabulary, (plain or with_angle or words)[0])
 
-    def _encodes_slowly(self, recipe: Recipe) -> bool:
+    def _encodes_slowly(self, derivation: Derivation) -> bool:
         is_large = len(self.space) * self.space.dims > MOST_NUMBERS_ENCODED_UNASKED
-        return is_large and recipe.codec is not None and recipe.codec.is_slow
+        return is_large and derivation.codec is not None and derivation.codec.is_slow
 
-    def _is_ready(self, recipe: Recipe) -> bool:
-        if self._encodes_slowly(recipe):
-            return recipe.key in self._slowly_encoded
-        return recipe.method is None or recipe.method.is_ready(self.space.rows, recipe.options)
+    def _is_ready(self, derivation: Derivation) -> bool:
+        if self._encodes_slowly(derivation):
+            return derivation.key in self._slowly_encoded
+        return derivation.method is None or derivation.method.is_ready(self.space.rows, derivation.options)
 
-    def _make(self, recipe: Recipe) -> Space:
-        if recipe.codec is not None:
-            return self._made(recipe.without_rounding()).rounded(recipe.codec.name, bytes=recipe.asked_bytes)
-        if recipe.method is not None:
-            return Space(self.space.reduced(recipe.method, recipe.options, recipe.rescale))
+    def _make(self, derivation: Derivation) -> Space:
+        if derivation.codec is not None:
+            return self._made(derivation.without_rounding()).rounded(
+                derivation.codec.name, bytes=derivation.asked_bytes
+            )
+        if derivation.method is not None:
+            return Space(self.space.reduced(derivation.method, derivation.options, derivation.rescale))
         return self.space

@@ -157,7 +157,7 @@ def test_without_a_projection_terms_are_summed_in_place_and_vectors_refused():
         ({"dims": 0}, "dims is 0.*1 to 24"),
         ({"dims": 25}, "dims is 25.*1 to 24"),
         ({"dims": 2.5}, "dims is 2.5"),
-        ({"method": "umap"}, "'umap'.*svd, pca, random or truncate"),
+        ({"method": "umap"}, "'umap'.*svd, pca, random, truncate"),
         ({"method": PCA}, "transformer"),
         ({"dims": 3, "method": StandardScaler()}, "24 dimensions, not 3"),
         ({"rescale": "big"}, "'big'.*original or unit"),

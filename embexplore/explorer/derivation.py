@@ -10,7 +10,7 @@ from embexplore.vectors.metrics import rivals_named
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Derivation:
     method: Method | None
     options: FitOptions  # Those that the method does not read keep their defaults.
     rescale: str | None = None
@@ -18,7 +18,7 @@ class Recipe:
     asked_bytes: int | None = None
 
     @staticmethod
-    def of(settings: Settings) -> "Recipe | None":
+    def of(settings: Settings) -> "Derivation | None":
         """None where a second model takes its place."""
         if (compression := settings.compression) is None:
             return None
@@ -27,15 +27,15 @@ class Recipe:
             options = replace(options, seed=settings.seed)
         if method and method.fits_neighbors:
             options = replace(options, k=settings.k, metrics=rivals_named(compression.metric))
-        recipe = Recipe(method, options, compression.rescale if method else None)
+        derivation = Derivation(method, options, compression.rescale if method else None)
         if compression.rounds:
-            return replace(recipe, codec=compression.codec, asked_bytes=compression.asked_bytes)
-        return recipe
+            return replace(derivation, codec=compression.codec, asked_bytes=compression.asked_bytes)
+        return derivation
 
-    def at_width(self, dims: int) -> "Recipe":
+    def at_width(self, dims: int) -> "Derivation":
         return replace(self, options=replace(self.options, dims=dims))
 
-    def without_rounding(self) -> "Recipe":
+    def without_rounding(self) -> "Derivation":
         return replace(self, codec=None, asked_bytes=None)
 
     @property
@@ -50,6 +50,6 @@ class Recipe:
 
     @property
     def key(self) -> str:
-        """The same for recipes that give the same vectors. A method may share one fit among several k."""
+        """The same for derivations that give the same vectors. A method may share one fit among several k."""
         fit = self.method.cache_key(self.options) if self.method else None
         return f"{self.title}, {fit}, {self.rescale}"
