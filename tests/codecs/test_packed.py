@@ -1,12 +1,15 @@
 import itertools
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from safetensors.numpy import load_file
 
 import embexplore as ee
 from embexplore.codecs.packed import PackedCodec, trellis
@@ -126,6 +129,47 @@ def test_any_numbers_at_any_size(matrix, data):
 def test_a_row_decodes_the_same_alone_as_in_a_block():
     rows = packed(normal(400, 100) * np.geomspace(1, 1e-3, 100), 60)
     np.testing.assert_array_equal(np.concatenate([rows[row : row + 1] for row in range(400)]), rows.matrix())
+
+
+def manual_decoder():
+    manual = (Path(__file__).parents[2] / "docs" / "codes.md").read_text("utf-8")
+    names = {"np": np}
+    exec(re.search(r"def unpack.*?\n\n\n", manual, re.DOTALL)[0], names)
+    return names["unpack"]
+
+
+@pytest.mark.parametrize(("name", "read"), [("a.npz", np.load), ("a.safetensors", load_file)])
+@pytest.mark.parametrize("size", [1, 3, 10, 40, 78])
+def test_the_manuals_decoder_gives_what_embexplore_opens(tmp_path, name, read, size):
+    matrix = normal(300, 60) * np.geomspace(1, 0.05, 60) + 0.3
+    matrix[5] = 0
+    (path,) = save(space_of(matrix), tmp_path / name, dtype="packed", bytes_per_word=size)
+    opened = ee.load(path).vectors
+    np.testing.assert_allclose(manual_decoder()(read(path)), opened, rtol=1e-6)
+    np.testing.assert_allclose(manual_decoder()(read(path), [9, 2]), opened[[9, 2]], rtol=1e-6)
+
+
+def test_a_file_of_version_1_opens_for_ever(tmp_path):
+    """The row 10 1 1 0011 has the windows 2 and 5, the second radius and the fourth length."""
+    tables = {
+        "ends": np.uint32([2, 3, 4, 8]),
+        "multipliers": np.uint16([3, 1]),
+        "offsets": np.uint16([1, 0]),
+        "levels": np.int16([-7, -1, 1, 3]),  # At 7 and 5, modulo 4: 3 and −1.
+        "scales": np.float32([1, 2]),
+        "axes": np.int8([[1, 0], [0, 2]]),  # The heading is (3, −4) / 5.
+        "mean": np.float32([0, 1]),
+        "radii": np.float32([9, 0.25]),  # The direction is that of (0.15, 0.8).
+        "lengths": np.float32([0, 1, 2, 10]),
+        "weights": np.float32([1, 1]),
+    }
+    saved = {f"tables.{name}": table for name, table in tables.items()} | {
+        "codes.bits": np.uint8([[0b10110011]])
+    }
+    np.savez(tmp_path / "a.npz", words=["a"], codec="packed", header=[[1, 2]], **saved)
+    expected = 10 * unit(np.array([[0.15, 0.8]]))
+    np.testing.assert_allclose(ee.load(tmp_path / "a.npz").vectors, expected, rtol=1e-6)
+    np.testing.assert_allclose(manual_decoder()(saved), expected, rtol=1e-6)
 
 
 def test_the_same_vectors_give_the_same_file_which_opens_without_numba(tmp_path):
