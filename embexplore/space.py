@@ -153,7 +153,7 @@ class Space(BaseSpace):
 
     def project(self, points: ArrayLike) -> Float64:
         """Carry one vector or many from the model, as its file has them, into this space."""
-        return self.from_model(checked_vectors(self, points))
+        return self.from_model(checked_vectors(self.loaded, points))
 
 
 def load(

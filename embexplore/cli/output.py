@@ -11,6 +11,7 @@ from embexplore._support.text import visible
 from embexplore.display import terminal
 from embexplore.display.blocks import Block
 from embexplore.display.result import Record, Result
+from embexplore.feedback import notice
 
 
 def emit(result: Result, output_format: str) -> None:
@@ -20,6 +21,14 @@ def emit(result: Result, output_format: str) -> None:
         emit_csv(result.rows())
     else:
         emit_blocks(result.blocks())
+
+
+def note_beside_csv(caveats: Iterable[str]) -> None:
+    """CSV has no room for the sentences that must stand beside a result, so there they are notices."""
+    context = click.get_current_context(silent=True)
+    if context is not None and context.params.get("output_format") == "csv":
+        for text in caveats:
+            notice(text)
 
 
 def emit_json(record: Record) -> None:

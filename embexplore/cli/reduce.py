@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import click
@@ -23,10 +23,9 @@ from embexplore.cli.options.reducing import (
     dims_option,
     method_option,
     metric_option,
-    one_space,
     rescale_option,
 )
-from embexplore.cli.output import emit_blocks, emit_csv, emit_json
+from embexplore.cli.output import emit_blocks, emit_csv, emit_json, note_beside_csv
 from embexplore.cli.written import Written
 from embexplore.codecs import CODECS, DEFAULT_CODEC
 from embexplore.display.result import Record, Result
@@ -37,6 +36,8 @@ from embexplore.reduction import method_of
 from embexplore.reduction.truncate import Truncation
 from embexplore.space import Space
 from embexplore.survival.advice.result import Advice
+from embexplore.survival.advice.text import caveats_of
+from embexplore.survival.sampling import fewest_words
 
 _EXAMPLE_OUTPUT = "small.safetensors"  # It holds every dtype.
 _WORTH_A_NOTICE = 1.5  # A file this many times as large as its numbers.
@@ -96,14 +97,23 @@ def command(
     check_figure(plot)
 
     advice = None
-    if advising.has_target:
-        loaded = models.load()
+    loaded = models.load()
+    if not advising.has_target:
+        reducing.check(models, by_default=False)
+        space: Space | None = reducing.applied_to(loaded, advising.k)
+    elif dtype and output and advising.bytes and len(loaded) < fewest_words(advising.k):
+        notice("There are too few words to measure, so --bytes only sets the size.")
+        space = replace(reducing, dtype=dtype, bytes=advising.bytes).applied_to(loaded, advising.k)
+    else:
         _refuse_repeated_rows(loaded, output)
         advice = advising.advise(loaded, reducing, _open_dtypes(dtype, output, save_projection))
+        note_beside_csv(caveats_of(advice))
         space = advice.space
+        if output and save_projection is None and _queries_need_a_map(advice):
+            notice(
+                "Queries must be changed as these vectors were: add --save-projection FILE to keep the map."
+            )
         dtype = advice.choice.recipe.dtype if advice.choice else None
-    else:
-        space = one_space(models, reducing, advising.k)
 
     results: list[Result] = [] if advice is None else [advice]
     if space is not None and (output or save_projection):
@@ -121,7 +131,7 @@ def _refuse_unused(
     if output is None and projection is None:
         if not advising.has_target:
             raise click.UsageError("Give -o FILE to write vectors, or --keep, --size or --bytes for advice.")
-        refuse_unused("force", because="where nothing is written: add -o FILE")
+        refuse_unused("force", because="without -o or --save-projection")
     if advising.has_target:
         return
     because = "without a target: add --keep, --size or --bytes"
@@ -173,6 +183,14 @@ def _write(
     )  # The advice has given it.
 
 
+def _queries_need_a_map(advice: Advice) -> bool:
+    """Whether the user asks with new vectors, and the chosen ones are in other coordinates than those."""
+    space = advice.space
+    if space is None or advice.judge.queries.are_words:
+        return False
+    return space.reduction is not None or space.origin.preparation is not None
+
+
 def _command_for(advice: Advice | None, models: Models) -> str | None:
     """The command that writes the choice."""
     if advice is None or advice.choice is None:
@@ -189,7 +207,12 @@ def _command_for(advice: Advice | None, models: Models) -> str | None:
                 k=options.k, metric=options.metrics[0].name if len(options.metrics) == 1 else None
             )
     storage = flags(dtype=recipe.dtype, bytes=recipe.bytes_per_word if recipe.has_chosen_size else None)
-    return command_line(["reduce", *flags(**asdict(models)), *reduction, *storage, "-o", _EXAMPLE_OUTPUT])
+    outputs = [
+        "-o",
+        _EXAMPLE_OUTPUT,
+        *flags(save_projection="map.npz" if _queries_need_a_map(advice) else None),
+    ]
+    return command_line(["reduce", *flags(**asdict(models)), *reduction, *storage, *outputs])
 
 
 def _report(results: list[Result], command: str | None, output_format: str) -> None:

@@ -14,10 +14,11 @@ from embexplore.cli.options.parsing import (
 )
 from embexplore.cli.options.sampling import Sampling
 from embexplore.cli.options.studying import Studying, study_options
-from embexplore.cli.output import emit
+from embexplore.cli.output import emit, note_beside_csv
 from embexplore.display.shell import command_line, flags
 from embexplore.feedback import notice
 from embexplore.survival.extras import MEASURES
+from embexplore.survival.verdict import fitted_paragraphs
 
 _OUTPUT_OPTIONS = ("plot", "html", "per_word", "output_format")
 _LIST_OPTIONS = ("dims", "bytes")
@@ -59,6 +60,7 @@ def command(
         if path is not None:
             writable_path(path, force=True, role=role)
     result = studying.run(models, sampling, measure)
+    note_beside_csv(fitted_paragraphs(result))
     emit(result, output_format)
     if plot is not None:
         write_figure(result.plot(), plot)

@@ -74,8 +74,11 @@ def size_figure(advice: Advice) -> Figure:
 
 def _draw(axes: Axes, advice: Advice, recipes: list[Recipe], metric: str, style: Style) -> None:
     """Sizes are counted as the target counts them: a word's own bytes for --bytes, and otherwise the file's."""
-    words = len(advice.judge.maker.space)
-    sizes = [one.bytes_per_word if advice.target.bytes else one.total_bytes(words) / words for one in recipes]
+    maker = advice.judge.maker
+    sizes = [
+        one.bytes_per_word if advice.target.bytes else maker.total_bytes(one) / len(maker.space)
+        for one in recipes
+    ]
     axes.plot(sizes, [advice.judge.kept(one)[metric].mean for one in recipes], **style, clip_on=False)
 
 

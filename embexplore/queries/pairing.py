@@ -156,7 +156,7 @@ def _remarks_in(space: BaseSpace, word: str, found: Match | None, *, is_paired: 
 def _vector_in(part: BaseSpace, whole: BaseSpace, word: str, found: Match | None) -> Float32:
     """A word of `whole` in the coordinates of its shared `part`, which was centred on other rows."""
     if whole.preparation is not None and part.preparation is not None:
-        loaded = _vector_in(part.preparation.loaded, whole.preparation.loaded, word, found)
+        loaded = _vector_in(part.preparation.before, whole.preparation.before, word, found)
         vector = part.preparation.projection(loaded[None])[0]
     elif found is not None:
         vector = whole.rows[np.array([found.row])][0]

@@ -12,7 +12,7 @@ from embexplore._support.text import counted, listing
 from embexplore.errors import OptionError
 from embexplore.loading import load_model, model_from_arrays
 from embexplore.queries.lookup import rows_of
-from embexplore.queries.query import Query, no_map_error, row_queries
+from embexplore.queries.query import Query, checked_vectors, no_map_error, row_queries
 from embexplore.spaces.base import BaseSpace
 
 
@@ -80,11 +80,13 @@ class VectorQueries(QuerySet):
     def of(cls, space: BaseSpace, given: Any) -> Self:
         """`given` is a matrix, a space, or anything that `load` opens."""
         if isinstance(given, BaseSpace):
-            source = given
+            source = given if given.preparation is None else given.loaded  # `points` prepares them.
         elif isinstance(given, str | PathLike) or hasattr(given, "index_to_key"):
             source = BaseSpace.of(load_model(given))
         else:
-            matrix = np.atleast_2d(given)
+            matrix = np.atleast_2d(
+                given if isinstance(given, np.ndarray) else checked_vectors(space.loaded, given)
+            )
             source = BaseSpace.of(model_from_arrays(map(str, range(len(matrix))), matrix))
         width = space.model.matrix.shape[1]
         if source.dims != width:
@@ -96,17 +98,15 @@ class VectorQueries(QuerySet):
         return cls(source, np.arange(len(source)))
 
     def points(self, space: BaseSpace) -> Floats:
-        if space.origin.parent is not None:
-            raise no_map_error(space)
+        if space.loaded.parent is not None:
+            raise no_map_error(space.loaded)
         return space.from_model(self.source.rows[self.ids])
 
     def excluded(self) -> Ids:
         return np.empty((len(self), 0), np.int64)
 
     def queries(self, space: BaseSpace) -> list[Query]:
-        if space.origin.parent is not None:
-            raise no_map_error(space)
-        vectors = space.origin.from_model(self.source.rows[self.ids])
+        vectors = self.points(space.origin)
         return [Query(label, vector=vector) for label, vector in zip(self.labels(), vectors, strict=True)]
 
 

@@ -1,6 +1,7 @@
 """What to try in place of a word that a vocabulary lacks."""
 
 import re
+import unicodedata
 
 from embexplore._support.text import listing, quote
 from embexplore.vectors.vocabulary import Vocabulary, fold, without_accents
@@ -34,7 +35,9 @@ def remedy_for(vocabulary: Vocabulary, text: str) -> str:
 
 
 def did_you_mean(words: list[str]) -> str:
-    return f"did you mean {listing([quote(word) for word in words[:_MOST_SUGGESTIONS]], 'or')}?"
+    """Words that differ only in Unicode form look alike, and are named once."""
+    distinct = list(dict.fromkeys(unicodedata.normalize("NFC", word) for word in words))
+    return f"did you mean {listing([quote(word) for word in distinct[:_MOST_SUGGESTIONS]], 'or')}?"
 
 
 def _plain(key: str) -> str:

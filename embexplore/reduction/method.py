@@ -48,6 +48,9 @@ class Method(ABC):
     @abstractmethod
     def fit(self, rows: Rows, options: FitOptions) -> Fit: ...
 
+    def __repr__(self) -> str:
+        return self.name
+
     def cache_key(self, options: FitOptions) -> str:
         """Names all that the result depends on, in letters, digits and dashes."""
         key = f"{self.name}-{options.dims}"

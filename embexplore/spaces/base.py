@@ -24,7 +24,7 @@ from embexplore.vectors.vocabulary import Vocabulary
 class Preparation(NamedTuple):
     """What --center and --normalize did to the loaded vectors."""
 
-    loaded: BaseSpace
+    before: BaseSpace
     projection: Projection
 
 
@@ -39,6 +39,7 @@ class BaseSpace:
     parent: BaseSpace | None = None  # None in an original space.
     from_parent: PointMap | None = None  # None also where the method has no map.
     reduction: Reduction | None = None  # The last one, even if rounding came after it.
+    fitted: Reduction | None = None  # The last that was fitted to neighbours, whatever came after it.
 
     @staticmethod
     def of(model: Model) -> BaseSpace:
@@ -66,12 +67,22 @@ class BaseSpace:
     @property
     def caveat(self) -> Caveat | None:
         """What every result about this space must say beside its figures."""
-        return self.reduction.caveat if self.reduction else None
+        caveat = self.fitted.caveat if self.fitted else None
+        if caveat is not None and isinstance(self.rows, RoundedRows):
+            text = f"{caveat.text} Those figures are from before the rounding to {self.rows.codec.name}."
+            return caveat._replace(text=text)
+        return caveat
 
     @property
     def origin(self) -> BaseSpace:
         """The earliest space from which maps lead here. It has a parent only if some method had no map."""
         return self.parent.origin if self.parent is not None and self.from_parent else self
+
+    @property
+    def loaded(self) -> BaseSpace:
+        """As `origin`, but also back through centring and normalising."""
+        preparation = self.origin.preparation
+        return self.origin if preparation is None else preparation.before.loaded
 
     def from_origin(self, points: Floats) -> Float64:
         """Carry points (…, origin's dims) into this space."""
@@ -81,8 +92,9 @@ class BaseSpace:
 
     def from_model(self, points: Floats) -> Float64:
         """Carry points (…, model's dims) into this space, through centring and normalising too."""
-        preparation = self.origin.preparation
-        return self.from_origin(points if preparation is None else preparation.projection(points))
+        if (preparation := self.origin.preparation) is not None:
+            points = preparation.projection(preparation.before.from_model(points))
+        return self.from_origin(points)
 
     def reduced(self, method: Method, options: FitOptions, rescale: str | None = None) -> BaseSpace:
         reduction = reduce_rows(self.rows, method, options, rescale)
@@ -108,16 +120,19 @@ class BaseSpace:
             _carried_subwords(self.subwords, projection),
             changes=(" and ".join(done),),
             preparation=Preparation(self, projection),
+            fitted=self.fitted,
         )
 
     def subset(self, ids: Ids, vocabulary: Vocabulary, *, keep_subwords: bool) -> BaseSpace:
         """Some rows as an original space, under the words of `vocabulary`. A centred space is centred anew."""
         if self.preparation is not None:
-            loaded, projection = self.preparation
-            part = loaded.subset(ids, vocabulary, keep_subwords=keep_subwords)
+            before, projection = self.preparation
+            part = before.subset(ids, vocabulary, keep_subwords=keep_subwords)
             return part.prepared(center=projection.mean is not None, normalize=projection.rescale is not None)
         subwords = self.subwords if keep_subwords else None
-        return BaseSpace(self.model, vocabulary, SubsetRows(self.rows, ids), subwords, self.changes)
+        return BaseSpace(
+            self.model, vocabulary, SubsetRows(self.rows, ids), subwords, self.changes, fitted=self.fitted
+        )
 
     def _child(
         self, rows: Rows, from_parent: PointMap | None, change: str, reduction: Reduction | None
@@ -131,6 +146,7 @@ class BaseSpace:
             parent=self,
             from_parent=from_parent,
             reduction=reduction,
+            fitted=reduction if reduction and reduction.method.fits_neighbors else self.fitted,
         )
 
 

@@ -79,6 +79,8 @@ class Plan:
             self._settings[None] = _rounded([Setting("", space.dims)], codecs, asked_sizes or ladder_sizes)
             return
         widths = ladder(space.dims) if dims is None else _widths(dims, space.dims)
+        if dims is None and asked_sizes:  # The ladder is ours, so it must suit the sizes that the user gave.
+            widths = [width for width in widths if _can_take(codecs, width, asked_sizes)] or [space.dims]
         for one, name in _methods(method).items():
             settings = [Setting(name, width, rescale) for width in widths]
             self._settings[one] = _rounded(settings, codecs, asked_sizes) if codecs else settings
@@ -147,6 +149,11 @@ def _listed(given: Any, option: str) -> list[Any]:
 
 def _widths(dims: int | Sequence[int], width: int) -> list[int]:
     return sorted({check_dims(one, width) for one in _listed(dims, "dims")})
+
+
+def _can_take(codecs: list[type[Codec]], width: int, sizes: list[int]) -> bool:
+    choices = (codec.sizes(width) for codec in codecs)
+    return all(size in choice for choice in choices if len(choice) > 1 for size in sizes)
 
 
 def _rounded(settings: list[Setting], codecs: list[type[Codec]], sizes: list[int] | None) -> list[Setting]:

@@ -26,13 +26,17 @@ class Sample(NamedTuple):
     population: int | None  # How many they stand for. None for vectors, of which there could be any number.
 
 
+def fewest_words(depth: int) -> int:
+    """With fewer, a list of `depth` is so much of the vocabulary that chance alone keeps it."""
+    return max(_FEWEST_WORDS, 4 * depth + 1)
+
+
 class Sampler:
     def __init__(self, space: BaseSpace, seed: int, depth: int) -> None:
         self._space = space
         self.population = np.flatnonzero(space.rows.lengths > 0)
         self._word_stream, self._pair_stream = np.random.default_rng(check_seed(seed)).spawn(2)
-        # With fewer, a list is so much of the vocabulary that chance alone keeps it.
-        needed = max(_FEWEST_WORDS, 4 * depth + 1)
+        needed = fewest_words(depth)
         if len(self.population) < needed:
             raise OptionError(
                 f"A vocabulary of {counted(len(self.population), 'word')} is too small to measure lists of {depth:,}: "

@@ -264,6 +264,8 @@ def test_a_cached_lookup_imports_nothing_heavy():
         "pyarrow",
         "flask",
         "threadpoolctl",
+        "numba",
+        "embexplore.reduction.learned.fit",
     }.isdisjoint(loaded)
 
 
@@ -310,3 +312,26 @@ def test_each_model_has_its_own_encoding(tmp_path):
         (tmp_path / encoding).write_text("maçã 1 2\npão 2 1\n", encoding)
     (record,) = as_json("pair maçã pão -m utf-8 --against latin-1 --against-encoding latin-1")
     assert record["original"] == record["reduced"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("command", ["near w1", "compare w1", "study", "examples", "reduce --bytes 4"])
+def test_beside_csv_the_caveat_of_learned_is_a_notice(command):
+    assert (
+        "fitted to each word's 10 nearest" in run(f"{command} --method learned --dims 3 --format csv").stderr
+    )
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "near --vector 1,2",
+        "compare --vector 1,2",
+        "near --query-vectors model.npz",
+        "reduce --save-projection map.npz",
+    ],
+)
+def test_what_needs_a_map_refuses_learned_in_one_line(command):
+    (line,) = run(f"{command} --method learned --dims 3").stderr.splitlines()
+    assert "learned has no map" in line
+    assert "svd" in line

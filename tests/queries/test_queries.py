@@ -135,3 +135,9 @@ def test_neighbours_unpack_and_fill_a_data_frame(space):
     found = space.near("king", 3)
     assert found[0] == (found.words[0], found.scores[0])
     assert pd.DataFrame(found).word.tolist() == pd.DataFrame(found.rows()).word.tolist() == found.words
+
+
+def test_two_forms_of_one_word_are_suggested_once():
+    space = ee.Space(["caf\u00e9", "cafe\u0301"], np.eye(2))
+    with pytest.raises(ee.UnknownWordError, match=r"did you mean 'caf\u00e9'\?"):
+        space.near("cafe")

@@ -192,8 +192,13 @@ def test_full_width_is_a_rotation_even_with_fewer_rows_than_dimensions(matrix):
 
 
 def test_project_takes_vectors_as_the_file_has_them(space):
-    small = space.prepared(center=True, normalize=True).reduce(5, "pca")
-    np.testing.assert_allclose(small.project(MATRIX[:9]), small.vectors[:9], atol=1e-6)
+    for small in (
+        space.prepared(center=True, normalize=True).reduce(5, "pca"),
+        space.prepared(center=True).prepared(normalize=True),
+        space.reduce(7).prepared(center=True),
+    ):
+        np.testing.assert_allclose(small.project(MATRIX[:9]), small.vectors[:9], atol=1e-6)
+        assert next(small.near_many(query_vectors=MATRIX[3].tolist())).words[0] == "w3"
 
 
 @pytest.mark.parametrize("method", ["svd", "truncate"])

@@ -49,7 +49,7 @@ def test_keep_chooses_the_smallest_of_all_with_its_tables_counted(space):
     assert {option.recipe.dtype for option in advice.options} == set(CODECS)
     assert advice.choice.total_bytes == min(one.total_bytes for one in advice.options if one.meets_target)
     codec = advice.space.rows.codec
-    assert advice.choice.total_bytes >= len(space) * codec.bytes_per_word + codec.table_bytes
+    assert advice.choice.total_bytes == len(space) * codec.bytes_per_word + codec.table_bytes
 
 
 @pytest.mark.slow
@@ -131,6 +131,54 @@ def test_a_given_width_or_rescaling_holds_for_every_option(space):
 def test_bad_targets(space, arguments):
     with pytest.raises(ee.OptionError):
         ee.shrink(space, **arguments)
+
+
+@pytest.mark.slow
+def test_a_projection_competes_before_packed_where_the_tables_weigh_most():
+    space = ee.load(limit=1000)
+    best, *others = ee.shrink(space, size=0.07, sample=200, dtype=["int8", "packed"]).options
+    assert (best.recipe.method is not None, best.recipe.dtype, best.share <= 0.07) == (True, "packed", True)
+    assert all(best.kept["cosine"].mean > other.kept["cosine"].mean for other in others)
+
+
+@pytest.mark.slow
+def test_a_named_method_applies_to_every_option(space):
+    assert {option.recipe.method for option in ee.shrink(space, bytes=40, method="truncate").options} == {
+        "truncate"
+    }
+
+
+@pytest.mark.slow
+def test_learned_competes_only_when_it_is_named():
+    space = space_of(MATRIX[:300])
+    unnamed = ee.shrink(space, bytes=8)
+    assert "learned" not in {option.recipe.method for option in unnamed.options}
+    assert "--method learned" in " ".join(str(unnamed).split())
+    named = ee.shrink(space, bytes=8, method="learned")
+    (learned,) = (option for option in named.options if option.recipe.method == "learned")
+    assert learned.caveat.text in " ".join(str(named).split())
+    assert "packed" in {option.recipe.dtype for option in named.options if option is not learned}
+
+
+@pytest.mark.slow
+def test_too_few_words_to_measure_are_still_written_at_a_given_size(run):
+    assert run("reduce --limit 6 --dtype packed --bytes 9 -o few.npz").exit_code == 0
+    assert np.load("few.npz")["codes.bits"].shape == (6, 9)
+
+
+def test_a_coarse_codec_gets_its_own_best_method():
+    # A sign bit gives svd's weak axes as much say as its strong ones.
+    space = space_of(MATRIX - MATRIX.mean(axis=0))
+    advice = ee.shrink(space, bytes=3, dtype="binary", sample=400)
+    stored = {name: space.reduce(24, name).rounded("binary") for name in ("svd", "pca", "random", "truncate")}
+    best = max(map(whole_vocabulary_kept, stored.values()))
+    assert whole_vocabulary_kept(advice.space) > best - 0.015 > whole_vocabulary_kept(stored["svd"])
+
+
+def test_with_query_vectors_the_command_also_keeps_the_map(run):
+    options = "reduce --bytes 40 --dtype float32 --query-vectors queries.npy"
+    assert run(options).stdout.rstrip().endswith("--save-projection map.npz")
+    assert "--save-projection" in run(f"{options} -o small.npz").stderr
 
 
 def test_values_past_float16_leave_it_out():

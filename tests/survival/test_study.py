@@ -363,3 +363,16 @@ def test_a_method_that_is_fitted_to_the_lists_has_no_say_in_the_verdict(space):
     assert "It loses the lengths." in beside.verdict
     assert beside.to_dict()["rows"][1]["caveat"]["text"] == "It loses the lengths."
     assert any("It loses the lengths." in text.get_text() for text in beside.plot().texts)
+
+
+def test_the_caveat_outlasts_later_steps(space):
+    fitted = space.reduce(24, Stretching())
+    for later in (fitted.reduce(5), fitted.rounded("int8"), fitted.prepared(center=True)):
+        assert later.caveat.text.startswith(fitted.caveat.text)
+    assert ee.study(space_of(MATRIX), fitted).verdict.startswith("There is no verdict")
+
+
+@pytest.mark.slow
+def test_the_ladder_leaves_out_widths_that_cannot_take_the_asked_size(space):
+    result = ee.study(space, method="svd", dtype="packed", bytes=12, sample=20)
+    assert [(row.dims, row.bytes_per_word) for row in result.results] == [(12, 12), (16, 12), (24, 12)]

@@ -7,6 +7,7 @@ import click
 from embexplore._support.text import listing
 from embexplore.cli.options.models import Models
 from embexplore.cli.options.parsing import Decorator, NameIn, grouped, is_given, refuse_unused, seed_option
+from embexplore.cli.output import note_beside_csv
 from embexplore.codecs import CODECS
 from embexplore.errors import OptionError
 from embexplore.feedback import notice
@@ -50,9 +51,11 @@ class Reducing:
                     raise OptionError(f"{value} describes a reduction: add --dims N.", option=name)
 
     def reduced(self, space: Space, k: int = 10) -> Space:
-        return space.reduce(
+        reduced = space.reduce(
             self.dims, self.method, seed=self.seed, rescale=self.rescale, k=k, metric=self.metric
         )
+        note_beside_csv([reduced.caveat.text] if reduced.caveat else [])
+        return reduced
 
     def applied_to(self, space: Space, k: int = 10) -> Space:
         """`space` reduced and then rounded, as far as the options ask for either."""

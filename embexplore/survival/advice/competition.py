@@ -12,6 +12,10 @@ from embexplore.survival.advice.measuring import Evaluator
 from embexplore.survival.advice.recipes import Family, Menu, Recipe
 from embexplore.survival.advice.searching import best_method, confirmed, smallest_that_keeps
 
+# Other methods are tried only for a family that keeps this much of what the leader does,
+_WITHIN_REACH = 0.75
+_UNBEATABLE = 0.99  # and only while the leader leaves them something to gain.
+
 
 class Finalist(NamedTuple):
     family: Family
@@ -28,38 +32,52 @@ class Competition:
 
     def smallest(self, keep: float) -> list[Finalist]:
         """Each family's smallest recipe that keeps `keep`, or else its largest. The best comes first."""
-        finalists = []
-        with progress("Trying sizes", len(self.codecs) + 2) as advance:
-            method, dims = self._narrowest_method(keep)
+        with progress("Trying sizes", len(self.codecs) + 3) as advance:
+            method, dims = self._narrowest_method(keep, self.codecs[0])
             advance(1)
+            finalists = []
             for family in self._families(method, coarse=True):
-                first_dims = default_dims(self.menu.width) if family.is_slow else dims
-                place = smallest_that_keeps(family, keep, self.search, first_dims)
-                finalists.append(Finalist(family, confirmed(family, place, keep, self.judge)))
+                finalists.append(self._smallest_in(family, keep, dims))
                 advance(1)
-            words = len(self.judge.maker.space)
-            return sorted(
-                finalists,
-                key=lambda one: (self.judge.assured(one.recipe) < keep, one.recipe.total_bytes(words)),
-            )
+            finalists.sort(key=lambda one: self._place_by_size(one.recipe, keep))
+            # The best method before a coarse codec may be another than before the finest.
+            leader = finalists[0].family
+            if leader.has_quick_method and leader.codec is not self.codecs[0]:
+                method, dims = self._narrowest_method(keep, leader.codec)
+                rival = self._smallest_in(self.menu.quick_families(leader.codec, method)[-1], keep, dims)
+                finalists[0] = min(finalists[0], rival, key=lambda one: self._place_by_size(one.recipe, keep))
+        return finalists
 
     def best(self, fits: Callable[[Recipe], bool]) -> list[Finalist]:
         """Each family's largest recipe that fits. The one that keeps most comes first."""
         finalists = []
         families = self._families(self._quick_methods[0], coarse=False)
-        with progress("Trying sizes", len(families) + 1) as advance:
+        with progress("Trying sizes", 2 * len(families)) as advance:
             for family in families:
                 if (recipe := next(filter(fits, reversed(family.recipes)), None)) is not None:
                     self.search.kept(recipe)
                     self.judge.kept(recipe)  # Now, while its vectors are at hand.
                     finalists.append(Finalist(family, recipe))
                 advance(1)
-            finalists.sort(key=lambda one: (-self.search.assured(one.recipe), one.recipe.bytes_per_word))
-            if finalists and finalists[0].recipe.method and not finalists[0].family.is_slow:
-                method = best_method(finalists[0].recipe, self._quick_methods, self.search)
-                family = self.menu.quick_family(finalists[0].family.codec, method)
-                finalists[0] = Finalist(family, finalists[0].recipe._replace(method=method.name))
-        return finalists
+            leading = max((self.search.assured(one.recipe) for one in finalists), default=0.0)
+            for place, (family, recipe) in enumerate(finalists):
+                could_lead = leading < _UNBEATABLE and self.search.assured(recipe) > _WITHIN_REACH * leading
+                if recipe.method and family.has_quick_method and could_lead:
+                    method = best_method(recipe, self._quick_methods, self.search)
+                    family = self.menu.quick_families(family.codec, method)[-1]
+                    finalists[place] = Finalist(family, recipe._replace(method=method.name))
+                advance(1)
+        return sorted(
+            finalists, key=lambda one: (-self.search.assured(one.recipe), one.recipe.bytes_per_word)
+        )
+
+    def _smallest_in(self, family: Family, keep: float, dims: int) -> Finalist:
+        first_dims = default_dims(self.menu.width) if family.is_slow else dims
+        place = smallest_that_keeps(family, keep, self.search, first_dims)
+        return Finalist(family, confirmed(family, place, keep, self.judge))
+
+    def _place_by_size(self, recipe: Recipe, keep: float) -> tuple[bool, int]:
+        return self.judge.assured(recipe) < keep, self.judge.maker.total_bytes(recipe)
 
     @property
     def _quick_methods(self) -> list[Method]:
@@ -73,17 +91,16 @@ class Competition:
         return self.named is not None and self.menu.dims is not None
 
     def _families(self, quick_method: Method, *, coarse: bool) -> list[Family]:
-        if self.named is not None and self._is_reduction_given:
-            return [self.menu.quick_family(codec, self.named) for codec in self.codecs]
-        families = [self.menu.quick_family(codec, quick_method) for codec in self.codecs]
-        if self.named is not None and self.named.is_slow:
+        method = self.named if self.named is not None and self._is_reduction_given else quick_method
+        families = [family for codec in self.codecs for family in self.menu.quick_families(codec, method)]
+        if self.named is not None and self.named is not method:
             families.append(self.menu.slow_family(self.codecs, self.named, coarse=coarse))
         return families
 
-    def _narrowest_method(self, keep: float) -> tuple[Method, int]:
-        """The quick method that keeps `keep` in the fewest dimensions under the first codec, and that width."""
+    def _narrowest_method(self, keep: float, codec: type[Codec]) -> tuple[Method, int]:
+        """The quick method that keeps `keep` in the fewest dimensions under this codec, and that width."""
         method, dims = self._quick_methods[0], default_dims(self.menu.width)
-        family = self.menu.quick_family(self.codecs[0], method)
+        family = self.menu.quick_families(codec, method)[0]
         if family.method is None or self._is_reduction_given:
             return method, dims
         place = min(smallest_that_keeps(family, keep, self.search, dims), len(family.recipes) - 1)

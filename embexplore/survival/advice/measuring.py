@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from embexplore.codecs import codec_named
+from embexplore.codecs.rounded import RoundedRows
 from embexplore.queries.sets import QuerySet
 from embexplore.reduction import method_of
 from embexplore.reduction.method import FitOptions
@@ -24,6 +25,7 @@ class SpaceMaker:
         self.options = options
         self.rescale = rescale
         self._recent: dict[Recipe, BaseSpace] = {}
+        self._table_bytes: dict[Recipe, int] = {}
 
     def make(self, recipe: Recipe) -> BaseSpace:
         """The vectors as they will come back from the file."""
@@ -33,12 +35,17 @@ class SpaceMaker:
             del self._recent[next(iter(self._recent))]
         return space
 
+    def total_bytes(self, recipe: Recipe) -> int:
+        """The numbers of the whole file: every word's code, and the tables that the codec's fit needs."""
+        if recipe not in self._table_bytes:
+            self.make(recipe)
+        return len(self.space) * recipe.bytes_per_word + self._table_bytes[recipe]
+
     def is_fitted(self, recipe: Recipe) -> bool:
         options = replace(self.options, dims=recipe.dims)
         return recipe.method is None or method_of(recipe.method).is_ready(self.space.rows, options)
 
-    def reduce(self, recipe: Recipe) -> BaseSpace:
-        """The vectors before they are rounded."""
+    def _reduce(self, recipe: Recipe) -> BaseSpace:
         if recipe.method is None:
             return self.space
         return self.space.reduced(
@@ -46,8 +53,11 @@ class SpaceMaker:
         )
 
     def _follow(self, recipe: Recipe) -> BaseSpace:
-        space, codec = self.reduce(recipe), codec_named(recipe.dtype)
-        return space if codec.is_lossless else space.stored_as(codec, recipe.bytes_per_word)
+        space, codec = self._reduce(recipe), codec_named(recipe.dtype)
+        if not codec.is_lossless:
+            space = space.stored_as(codec, recipe.bytes_per_word)
+        self._table_bytes[recipe] = space.rows.codec.table_bytes if isinstance(space.rows, RoundedRows) else 0
+        return space
 
 
 class Evaluator:

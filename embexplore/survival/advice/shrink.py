@@ -51,7 +51,13 @@ def shrink(
     named = None if method is None else METHODS[one_of("method", method, METHODS)]
     if named is not None and not named.has_map and query_vectors is not None:
         raise OptionError(no_map_message(named))
-    menu = Menu(space.dims, None if dims is None else check_dims(dims, space.dims), rescale is not None)
+    menu = Menu(
+        len(space),
+        space.dims,
+        None if dims is None else check_dims(dims, space.dims),
+        must_reduce=rescale is not None or (named is not None and not named.is_slow),
+        counts_tables=target.bytes is None,
+    )
     codecs = _usable_codecs(space, dtype)
 
     drawn = Sampler(space, seed, within).sample(
@@ -71,7 +77,10 @@ def shrink(
         finalists = competition.smallest(target.keep)
     elif not (finalists := competition.best(partial(_fits, target, space))):
         name, asked = ("size", size) if bytes is None else ("bytes", bytes)
-        raise OptionError(f"is {asked!r}, which leaves no room for one dimension: allow more.", option=name)
+        raise OptionError(
+            f"is {asked!r}, which is too little for the width and dtypes that are open: allow more.",
+            option=name,
+        )
     return Advice(target, [_judged(finalist, target, judge) for finalist in finalists], judge)
 
 
@@ -94,26 +103,26 @@ def _usable_codecs(space: BaseSpace, dtype: str | Sequence[str] | None) -> list[
     return codecs
 
 
-def _share_of_size(recipe: Recipe, space: BaseSpace) -> float:
-    return recipe.total_bytes(len(space)) / (4 * len(space) * space.dims)
+def _share_of_size(total_bytes: int, space: BaseSpace) -> float:
+    return total_bytes / (4 * len(space) * space.dims)
 
 
 def _fits(target: Target, space: BaseSpace, recipe: Recipe) -> bool:
     if target.size is not None:
-        return _share_of_size(recipe, space) <= target.size + 1e-12
+        return _share_of_size(recipe.most_bytes(len(space)), space) <= target.size + 1e-12
     return target.bytes is not None and recipe.bytes_per_word <= target.bytes
 
 
 def _judged(finalist: Finalist, target: Target, judge: Evaluator) -> Option:
     family, recipe = finalist
-    space = judge.maker.space
-    share = _share_of_size(recipe, space)
+    total_bytes = judge.maker.total_bytes(recipe)
+    share = _share_of_size(total_bytes, judge.maker.space)
     return Option(
         family,
         recipe,
         judge.kept(recipe),
-        recipe.total_bytes(len(space)),
+        total_bytes,
         share,
         meets_target=target.keep is None or (judge.assured(recipe) >= target.keep and share < 1),
-        caveat=judge.maker.reduce(recipe).caveat,
+        caveat=judge.maker.make(recipe).caveat if family.is_slow else None,
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from embexplore._support.text import byte_size, counted
+from embexplore._support.text import byte_size, counted, listing
 from embexplore.display.blocks import Block, Line, Paragraph, Span, Table, footnote, heading
 from embexplore.reduction import METHODS
 from embexplore.vectors.metrics import RIVALS
@@ -27,7 +27,8 @@ def summary_of(advice: Advice) -> str:
     under = "both metrics" if len(advice.metrics) > 1 else advice.metrics[0].title
     goal = f"{100 * keep:g}% of neighbours under {under}"
     if advice.choice is None:
-        return f"Nothing smaller can be shown to keep {goal}."
+        dtypes = listing(list(dict.fromkeys(option.recipe.dtype for option in advice.options)), "or")
+        return f"Nothing smaller in {dtypes} can be shown to keep {goal}."
     return f"To keep {goal}: {best.recipe}, {percent(best.share)} of the size."
 
 
