@@ -110,9 +110,14 @@ def test_one_csv_of_many_queries_has_one_set_of_columns(space):
 def test_results_carry_the_caveat(space, kind):
     small = space.reduce(3, Fitted())
     result = small.info() if kind == "info" else RESULTS[kind](space, small.rounded("int8"), "Lisboa")
-    assert CAVEAT.text in table_text(result)
+    text = (
+        CAVEAT.text
+        if kind == "info"
+        else f"{CAVEAT.text} Those figures are from before the rounding to int8."
+    )
+    assert text in table_text(result)
     assert [(one["kind"], one["text"], one["figures"]) for one in json_remarks(result)] == [
-        ("caveat", *CAVEAT)
+        ("caveat", text, CAVEAT.figures)
     ]
 
 
