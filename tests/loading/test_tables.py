@@ -118,6 +118,7 @@ def test_options_are_refused_where_there_is_no_table(put):
     [
         ("ant,NA,NA,NA\n" + text(gap=","), "line 1"),
         ("ant,,,\n" + text(gap=","), "line 1"),
+        ("token,1\nbee,4\ncat,2\n", "a heading or a row"),
         ("ant,0,1\nbee,0.5,1.5\ncat,2.5,3.5\n", "a heading or a row"),
         (pd.DataFrame(MATRIX, WORDS).T.to_csv(), "headings ('fox', 'owl'"),
         ("word,x0,x1,y0,y1\na,1,2,3,4\n", "'x0' and 'x1' and 'y0' and 'y1'"),
@@ -150,7 +151,8 @@ def test_a_matrix_without_words_is_numbered_or_takes_labels(put, notices, conten
 
 ROWS = {WORDS[row]: row for row in (3, 0, 4, 2, 1)}
 LABELS = {
-    "counts": "".join(f"{word} {count}\n" for word, count in zip(WORDS, COUNTS, strict=True)),
+    "counts": "".join(f"{word} {count}\n" for word, count in zip(WORDS, [900, 70, 41, 3, 3], strict=True)),
+    "rows after a space": "".join(f"{word} {row}\n" for word, row in ROWS.items()),
     "rows": "word,index\n" + "".join(f"{word},{row}\n" for word, row in ROWS.items()),
     "rows from 1, no heading": "".join(f"{row + 1}\t{word}\n" for word, row in ROWS.items()),
     "rows beside pandas' own": pd.DataFrame({"token": list(ROWS), "id": ROWS.values()}).to_csv(),
@@ -187,16 +189,43 @@ def test_phrases_are_not_cut_into_columns(put):
         ["doc 0", "doc 1", "doc 2"],
         ["word list", "new york", "ice cream"],
         ["a, b", "c, d", "e, f"],
+        ["Apollo 13", "Toy Story 3", "Catch 22", "Alien"],
+        ["Alien (1979)", "Jaws (1975)", "Heat (1995)"],
+        ["10 Downing Street", "12 Monkeys", "3 Idiots"],
+        ["word|NOUN", "run|VERB", "red|ADJ"],
     ):
         assert read_word_list(put("\n".join(phrases))) == phrases
 
 
-def test_an_option_keeps_whole_lines_or_names_a_lone_heading(put, notices):
+def test_an_option_keeps_whole_lines_or_names_a_lone_heading(put):
     phrases = ["route 66", "apollo 11", "catch 22"]
-    assert read_word_list(put("\n".join(phrases))) == ["route", "apollo", "catch"]
-    assert "--list-column line" in notices[0]
-    assert read_word_list(put("\n".join(phrases)), word_column="line") == phrases
+    path = put("\n".join(phrases))
+    with pytest.raises(ee.FileError, match="--list-column line, or leave it out with --list-column 1"):
+        read_word_list(path)
+    assert read_word_list(path, word_column="1") == ["route", "apollo", "catch"]
+    assert read_word_list(path, word_column="line") == phrases
     assert read_word_list(put("\n".join(["nome", *phrases])), word_column="nome") == phrases
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '{"a": [1.5, 2], ":": [3.5, 4], "a": [5.5, 6], "\\u0061": [7.5, 8]}',
+        '[{"w": "a", "v": [1.5, 2], "v": [5.5, 6]}, {"w": ":", "v": [3.5, 4]}]',
+        '{"w": "a", "v": [1.5, 2], "w": "b"}\n{"w": ":", "v": [3.5, 4], "w": "c"}\n',
+    ],
+)
+def test_a_repeated_key_keeps_its_first_value(put, notices, content):
+    assert_model(load_model(put(content)), "a:", [[1.5, 2], [3.5, 4]])
+    assert len(notices) == 1
+    assert "keeps its first value" in notices[0]
+
+
+def test_numbers_in_the_first_column_may_be_words_or_a_dimension(put):
+    words = ["3", "1990", "0.5", "7", "42"]
+    path = put(text(words))
+    assert "the words or a dimension" in refusal(path)
+    assert_model(load_model(path, word_column="1"), words)
 
 
 def test_words_that_start_like_a_pickle(put):

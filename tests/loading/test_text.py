@@ -90,6 +90,7 @@ def test_words_that_all_end_in_a_number(put, layout):
     assert_model(load_model(put(text(words, **layout))), words)
 
 
+@pytest.mark.slow
 @given(matrices, st.data())
 def test_csv_holds_any_word_and_any_number(put, matrix, data):
     any_word = st.text(st.characters(codec="utf-8") | st.sampled_from('",;\t\r\n 01.['), max_size=6)
@@ -97,6 +98,7 @@ def test_csv_holds_any_word_and_any_number(put, matrix, data):
     assert_model(load_model(put(table(words, matrix))), words, matrix)
 
 
+@pytest.mark.slow
 @given(matrices, st.data())
 def test_word2vec_text_holds_any_word_without_gaps(put, matrix, data):
     letters = st.characters(codec="utf-8", exclude_characters=" \t\r\n") | st.sampled_from('",;01.|')
@@ -196,6 +198,7 @@ def test_bad_files_are_refused_with_the_cause(put, content, mention):
     assert mention in refusal(put(content))
 
 
+@pytest.mark.slow
 def test_a_download_cut_anywhere_never_gives_a_wrong_number(put):
     whole = text(header="5 3").encode()
     for size in range(whole.index(b"owl") + 1, len(whole) - 6):
@@ -207,6 +210,7 @@ def test_a_download_cut_anywhere_never_gives_a_wrong_number(put):
             assert "incomplete" in refusal(path)
 
 
+@pytest.mark.slow
 def test_limits(put):
     assert "65,536" in refusal(put("a" + " 1" * (limits.WIDEST + 1)))
     assert load_model(put("a" + " 1" * limits.WIDEST)).matrix.shape == (1, limits.WIDEST)

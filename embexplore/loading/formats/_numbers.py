@@ -17,7 +17,7 @@ _SWAP_MARKS = bytes.maketrans(b",.", b".,")
 _IS_GAP = np.isin(np.arange(32), list(b"\t\n\r"))
 
 
-class Rows(NamedTuple):
+class Parsed(NamedTuple):
     """The rows of a chunk, up to its first bad line."""
 
     words: list[bytes]
@@ -27,7 +27,7 @@ class Rows(NamedTuple):
     cut_short: bool  # that line is the last, and looks like the start of a good one
 
 
-def parse_rows(chunk: bytes, dims: int, *, worded: bool, decimal_comma: bool) -> Rows:
+def parse_rows(chunk: bytes, dims: int, *, worded: bool, decimal_comma: bool) -> Parsed:
     """Parse lines that each end in `dims` numbers. The chunk starts and ends with a newline."""
     data = np.frombuffer(chunk, np.uint8)
     controls = np.flatnonzero(data < 32)
@@ -65,17 +65,17 @@ def parse_rows(chunk: bytes, dims: int, *, worded: bool, decimal_comma: bool) ->
     cut_short = passed == len(newlines) - 2 and problem is not None and surplus[good] <= worded
     outcome = passed, problem, bool(cut_short)
     if not good or values is None:
-        return Rows([], np.empty((0, dims), np.float32), *outcome)
+        return Parsed([], np.empty((0, dims), np.float32), *outcome)
 
     numbers = stop[:good] - dims
     matrix = sliding_window_view(values, dims)[numbers]
     if not worded:
-        return Rows([], matrix, *outcome)
+        return Parsed([], matrix, *outcome)
     has_word = surplus[:good] > 0
     starts = np.where(has_word, edges[2 * first[:good]], newlines[lines[:good]]) + 1
     ends = np.where(has_word, edges[2 * numbers - 1] + 1, edges[2 * numbers])
     words = [chunk[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
-    return Rows(words, matrix, *outcome)
+    return Parsed(words, matrix, *outcome)
 
 
 def _as_arrow(chunk: bytes, edges: Ids, is_number: Mask) -> Any:

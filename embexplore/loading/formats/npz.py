@@ -15,7 +15,8 @@ from embexplore.loading.formats._coded import CodedMatrix
 from embexplore.loading.formats.npy import StoredArray
 from embexplore.loading.sources.folders import ZipFolder
 from embexplore.loading.sources.source import Source, some
-from embexplore.loading.tables.wordlists import COLUMN_NAMES, words_for_rows
+from embexplore.loading.tables import rule
+from embexplore.loading.tables.wordlists import words_for_rows
 
 MATRIX_NAMES = ("vectors", "embeddings", "embedding", "vector", "matrix")
 
@@ -49,7 +50,7 @@ def read(source: Source) -> Contents:
     if source.reading.request.labels is not None or not texts:
         words = words_for_rows(source, count)
     else:
-        strings = arrays[pick(source, "array of words", texts, COLUMN_NAMES, list(arrays))]
+        strings = arrays[pick(source, "array of words", texts, rule.WORDS, list(arrays))]
         if (found := math.prod(strings.shape)) != count:
             raise source.error(
                 f"has {counted(found, 'word')} and {counted(count, 'vector')}. It needs one word for each."
@@ -68,9 +69,10 @@ def stored_arrays(source: Source) -> dict[str, StoredArray]:
 
 def pick(source: Source, what: str, fitting: list[str], usual: Sequence[str], everything: list[str]) -> str:
     """The only name that fits, or else the one with a usual name."""
-    named = [name for wanted in usual for name in fitting if name.lower() == wanted]
-    if len(fitting) == 1 or named:
-        return (named or fitting)[0]
+    named = ([name for name in fitting if rule.is_headed(name, pattern)] for pattern in usual)
+    fitting = next(filter(None, named), fitting)
+    if len(fitting) == 1:
+        return fitting[0]
     if fitting:
         raise source.error(
             f"has more than one {what}: {some(fitting)}. Call the right one {quote(usual[0])}."

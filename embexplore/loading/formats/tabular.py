@@ -14,7 +14,15 @@ from embexplore.loading.contents import Contents, WordBlock, paired
 from embexplore.loading.sources.folders import Listable
 from embexplore.loading.sources.source import Source
 from embexplore.loading.tables import rule
-from embexplore.loading.tables.columns import Column, Grid, TypedGrid, without_list_marks
+from embexplore.loading.tables.columns import (
+    Column,
+    Grid,
+    TypedGrid,
+    counts_up,
+    is_plain_number,
+    is_whole,
+    without_list_marks,
+)
 from embexplore.loading.tables.parquet import ParquetGrid, is_parquet, shards_of
 from embexplore.loading.tables.plain_data import is_json, is_pickle, typed_grid
 from embexplore.loading.tables.word_tables import as_word
@@ -65,18 +73,25 @@ def choose_columns(
     if choice := rule.choice(grid, {"the words": [word] if word else [], "the vectors": vector}, aliases):
         source.reading.note(choice, warn=True)
     elif word and not word.has_text and not word.name and not worded:
-        source.reading.note("Took the whole numbers in column 1 for the words.", warn=True)
+        source.reading.note("Took the numbers in column 1 for the words.", warn=True)
     return word, vector
 
 
 def _starts_with_words(grid: Grid) -> bool:
-    """Where no column is text, whole numbers in the first are words, as the nodes of a graph are."""
+    """Whether the first column holds the words, where none is text. The nodes of a graph are numbers."""
     first, request = grid.columns[0], grid.source.reading.request
-    if first.has_text or len(grid.columns) == 1:
+    if first.has_text or first.kind != "number" or len(grid.columns) == 1:
         return first.has_text
     if request.labels:
         has_fractions = not all(column.whole for column in grid.columns)
         return first.whole and has_fractions and len(first.cells) > 2 and not rule.numbers_rows(grid, first)
+
+    cells, names = list(map(str, first.cells)), [column.name for column in grid.columns]
+    odd = [cell for cell in cells if cell.isalpha() or not is_plain_number(cell)]  # such as "nan" and "5%"
+    fractions = [cell for cell in cells if cell not in odd and not is_whole(cell)]
+    is_measure = 2 * len(fractions) > len(cells)
+    if not grid.typed and ((odd and not is_measure) or (counts_up(names[1:]) and not counts_up(names))):
+        return True
     headings = [column for column in grid.of_kind("number") if re.fullmatch(r"\D+", column.name)]
     is_id = first.whole and first.name
     if 2 * len(headings) > len(grid.columns) and not is_id and request.vector_column is None:
@@ -84,7 +99,12 @@ def _starts_with_words(grid: Grid) -> bool:
             f"has no column of words. If the words are its headings ({rule.titles(headings)}), transpose it. "
             "If each row is a word's vector, give the words with --labels FILE."
         )
-    return first.whole or all(str(cell).isalpha() for cell in first.cells)  # "nan" is a word.
+    if fractions and not is_measure and not grid.typed:
+        raise grid.source.error(
+            f"has numbers in {first.title} that could be the words or a dimension. For words, give "
+            "--word-column 1. For a dimension, give the words with --labels FILE."
+        )
+    return first.whole
 
 
 def _shards(source: Source) -> list[str]:

@@ -14,7 +14,7 @@ from embexplore.loading import limits
 from embexplore.loading.contents import Contents, WordBlock, check_width, paired
 from embexplore.loading.formats import projector
 from embexplore.loading.formats._lines import Chunks, Cutter, Piece
-from embexplore.loading.formats._numbers import Rows, parse_rows
+from embexplore.loading.formats._numbers import Parsed, parse_rows
 from embexplore.loading.formats.tabular import choose_columns
 from embexplore.loading.sources.source import INCOMPLETE, Source
 from embexplore.loading.tables import rule
@@ -23,11 +23,12 @@ from embexplore.loading.tables.delimited import TextGrid
 from embexplore.loading.tables.lines import with_plain_lines
 from embexplore.loading.tables.plain_data import is_json
 from embexplore.loading.tables.separators import (
+    BEFORE_LIST,
     SEPARATORS,
     SPACES,
     TAB,
     Dialect,
-    find_dialect,
+    dialect_of_vectors,
     trailing_numbers,
 )
 from embexplore.loading.tables.wordlists import read_labels, words_for_rows
@@ -115,7 +116,8 @@ def _examine(
     dims = header.dims if header and _rows_agree(lines[start:], header.dims) else 0
     dialect: Dialect | None = Dialect(",", quoting=True, padded=False)
     if not _is_our_csv(lines):
-        dialect = find_dialect(lines[start:], 1 if bare else 2, (TAB, SPACES) if dims else SEPARATORS)
+        separators = (TAB, SPACES) if dims else (*SEPARATORS, BEFORE_LIST)
+        dialect = dialect_of_vectors(lines[start:], 1 if bare else 2, separators)
     if dialect is None:
         return None, None
 
@@ -126,8 +128,9 @@ def _examine(
         source,
         lines,
         dialect,
-        None if dims or is_tensor else is_usual,
+        is_usual,
         start=start,
+        top_ends=0 if dims or is_tensor else None,
         dims=dims,
         decode=lambda text: _decoded(text, encoding),
     )
@@ -185,7 +188,7 @@ def _blocks(
 ) -> Iterator[WordBlock]:
     source, worded = grid.source, worded and not cutter.needs_cutting
 
-    def parse(piece: Piece) -> Rows:
+    def parse(piece: Piece) -> Parsed:
         rows = parse_rows(piece.chunk, cutter.dims, worded=worded, decimal_comma=cutter.decimal_comma)
         if piece.words is None:
             return rows

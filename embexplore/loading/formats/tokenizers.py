@@ -4,7 +4,8 @@ import json
 from typing import Any
 
 from embexplore.loading.sources.source import Source
-from embexplore.loading.tables.wordlists import read_labels, read_lines
+from embexplore.loading.tables.lines import read_lines
+from embexplore.loading.tables.wordlists import read_labels
 
 USUAL_PADDING = 1024  # rows of a transformer's table that lie past its vocabulary
 

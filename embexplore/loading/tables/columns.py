@@ -19,6 +19,10 @@ _FLAGS = re.IGNORECASE | re.ASCII
 is_whole = re.compile(r"[-+]?\d+", _FLAGS).fullmatch
 # Accountants' (1.25), 5% and a typeset minus are meant as numbers, so the parser gets to name them.
 is_number = re.compile(r"[^\w\s;|]{0,4}\d[\d.,e+-]*[^\w\s;|]{0,4}|[-+]?(nan|inf|infinity)", _FLAGS).fullmatch
+# A typeset minus counts, as UTF-8's three bytes too.
+is_plain_number = re.compile(
+    r"([-+−]|\xe2\x88\x92)?((\d+(\.\d*|,\d+)?|[.,]\d+)(e[-+]?\d+)?|nan|inf|infinity)", _FLAGS
+).fullmatch
 is_missing = re.compile(r"#?n/?a|nan|null|none|#[a-z/0]+[!?]", _FLAGS).fullmatch
 _has_only_numbers = re.compile(r"[-+\d\s.,enaif\[\](){}]+", _FLAGS).fullmatch
 _LIST_MARKS = str.maketrans(dict.fromkeys("[](){},", " "))
@@ -40,6 +44,12 @@ class Column:
         self.kind = kind if votes[kind] else "number"  # All its cells say NA, or the like.
         if votes["empty"] == len(voters):
             self.kind = "empty"
+
+    @property
+    def has_only_numbers(self) -> bool:
+        """Whether cells of text are lists or plain numbers, leaving aside those that are empty or say NA."""
+        filled = [cell for cell in self.cells if cell and not is_missing(cell)]
+        return self.kind == "list" or (bool(filled) and all(map(is_plain_number, filled)))
 
     @property
     def title(self) -> str:

@@ -15,7 +15,7 @@ from embexplore.loading.tables.columns import Column, Grid
 from embexplore.loading.tables.delimited import TextGrid
 from embexplore.loading.tables.lines import read_utf8_lines
 from embexplore.loading.tables.plain_data import typed_grid
-from embexplore.loading.tables.separators import SEPARATORS, find_dialect
+from embexplore.loading.tables.separators import dialect_of_words
 
 LARGEST_FILE = 100_000_000  # bytes. Published benchmarks take a few million.
 
@@ -43,7 +43,7 @@ def read_ratings(path: Path, wanted: str | None) -> tuple[list[Item], list[float
         ]
         words = [column for column in grid.columns if rule.is_headed(column.name, _WORD)]
         if len(words) != 2:
-            words = texts[:2] if len(texts) > 1 else grid.columns[:2]
+            words = texts[:2] if len(texts) > 1 else _without_row_numbers(grid, 3)[:2]
         may_be_halves = texts and all(column.whole and not column.name for column in grid.columns[-2:])
         if may_be_halves and wanted is None and isinstance(grid, TextGrid) and grid.dialect.separator == ",":
             raise grid.misfit(
@@ -75,7 +75,8 @@ def read_questions(path: Path) -> tuple[list[Item], list[str]]:
     with _opened(path, 4, is_usual, shape) as (grid, sections):
         section = [column for column in grid.columns if rule.is_headed(column.name, _SECTION)][:1]
         texts = [column for column in grid.columns if column not in section and not _has_no_words(column)]
-        texts = texts or grid.columns  # Graph nodes are numbers.
+        if not grid.of_kind("text"):  # Graph nodes are numbers.
+            texts = _without_row_numbers(grid, 4)
         named = sorted((column for column in texts if rule.is_headed(column.name, _ANALOGY_WORD)), key=place)
         words = named if len(named) == 4 else texts
         if len(words) != 4:
@@ -119,20 +120,30 @@ def _text_grid(
             lines[place] = ""
         elif text.startswith(": ") or (text.startswith(":") and len(re.findall(r"[^\s,;|]+", text)) < fewest):
             sections[place + 1], lines[place] = text.strip(': \t,;|"'), ""
-    dialect = find_dialect(lines, fewest, SEPARATORS[:-1], by_hand=True)
+    dialect = dialect_of_words(lines, fewest, by_hand=True)
     if dialect is None:
         return None
-    grid = TextGrid(source, lines, dialect, is_usual, fewest=fewest)
-    if comment and not grid.heading and not grid.titles:  # The last comment at the top may be the heading.
-        place, text = comment
-        headed = TextGrid(
-            source, [*lines[:place], text, *lines[place + 1 :]], dialect, is_usual, fewest=fewest
+    only_words = fewest == 4  # Any line in a section may then be a question.
+    top_ends = min(sections.keys() - {0}, default=None) if only_words else None
+
+    def grid_of(texts: list[str]) -> TextGrid:
+        return TextGrid(
+            source, texts, dialect, is_usual, top_ends=top_ends, fewest=fewest, only_words=only_words
         )
+
+    grid = grid_of(lines)
+    if (
+        comment and not grid.heading and not grid.top.titles
+    ):  # The last comment at the top may be the heading.
+        place, text = comment
+        headed = grid_of([*lines[:place], text, *lines[place + 1 :]])
         grid = headed if len(headed.heading) == len(grid.columns) else grid
-    for title in grid.titles if not grid.heading else []:
-        if any(0 < start < title.number for start in sections):
-            raise grid.misfit(title.number, "Repair it, or put # before it.")
     return grid.announced()
+
+
+def _without_row_numbers(grid: Grid, needed: int) -> list[Column]:
+    is_numbered = len(grid.columns) > needed and rule.numbers_rows(grid, grid.columns[0])
+    return grid.columns[1:] if is_numbered else grid.columns
 
 
 def _filled_rows(grid: Grid, chosen: dict[str, list[Column]]) -> Iterator[tuple[int, list[str]]]:

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -9,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from embexplore._support.text import quote
 from embexplore.loading.sources.source import CHUNK, Source
 from embexplore.loading.tables.columns import SAMPLE_ROWS, Column, TypedGrid, kind_of
 from embexplore.loading.tables.parquet import ParquetGrid, is_parquet
@@ -17,8 +19,10 @@ _STRING = rb'"([^"\\\n]|\\.)*+"\s*'
 _JSON = re.compile(
     rb"(\xef\xbb\xbf)?\s*(\[?\s*\{\s*%b:|\[\s*(\[\s*)?%b[,\]]|\[\s*(\[\s*)?[-\d.e]+,)" % (_STRING, _STRING)
 )
+_STRING_AND_COLON = re.compile(rb'"(?:[^"\\]++|\\.)*+"\s*(:?)')
 # Newer protocols have a mark. The oldest start with a class, a list or a dictionary.
 _PICKLE = re.compile(rb"\x80[\x02-\x05]|c[\w.]+\n\w+\n(p[01]\n|q[\0\1])|\(+[ld]p[01]\n|\(?[\]}]q[\0\1]")
+_FIRST_KEPT = "A repeated key keeps its first value."
 _BLOCK_ROWS = 256
 _SEQUENCES = (list, tuple, np.ndarray)
 
@@ -114,8 +118,33 @@ def _parsed(text: bytes, line: int, source: Source) -> Any:
     import orjson
 
     try:
-        return orjson.loads(text)
+        data = orjson.loads(text)
     except orjson.JSONDecodeError as error:
         raise source.error(
             f"is not sound JSON at line {line + error.lineno - 1:,} ({error.msg}). Repair it, or save it again."
         ) from error
+    # orjson keeps a repeated key's last value, and says nothing. Each key in the text has a colon after it.
+    keys = _count_keys(data)
+    if keys == text.count(b":") or keys == _STRING_AND_COLON.findall(text).count(b":"):
+        return data
+    return json.loads(text, object_pairs_hook=lambda pairs: _first_values(pairs, source))
+
+
+def _count_keys(data: Any) -> int:
+    if isinstance(data, dict):
+        return len(data) + sum(map(_count_keys, data.values()))
+    if isinstance(data, list) and data and isinstance(data[0], dict):
+        return sum(map(_count_keys, data))
+    return 0
+
+
+def _first_values(pairs: list[tuple[str, Any]], source: Source) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for key, value in pairs:
+        if key not in values:
+            values[key] = value
+        elif not any(note.endswith(_FIRST_KEPT) for note in source.reading.notes):
+            source.reading.note(
+                f"Left out repeats in {source.name}, such as {quote(key)}. {_FIRST_KEPT}", warn=True
+            )
+    return values

@@ -8,19 +8,24 @@ from statistics import median_high
 from typing import NamedTuple
 
 from embexplore.loading import limits
-from embexplore.loading.tables.columns import BLANKS, SAMPLE_ROWS, kind_of, without_list_marks
+from embexplore.loading.tables.columns import (
+    BLANKS,
+    SAMPLE_ROWS,
+    is_plain_number,
+    kind_of,
+    without_list_marks,
+)
 
 TAB = "\t"
 SPACES = " "  # any run of spaces and tabs
 BEFORE_LIST = " ["  # only the gap before a list, as in "cat [0.5, 1.5]" or "cat 0.5, 1.5"
-SEPARATORS = (TAB, ";", ",", "|", SPACES, BEFORE_LIST)
+SEPARATORS = (TAB, ";", ",", "|", SPACES)
 MOST_TITLES = 5
+EXCELS_HINT = re.compile(r"sep=.\r?")  # on the first line
 
 _GAPS = re.compile(r"[ \t\r]+")
+_QUOTED = re.compile('"[^"]*("|$)')
 _BEFORE_LIST = re.compile(r"[ ,] *(?=\[)| +(?=[-+]?\d*\.\d)")
-_is_plain_number = re.compile(
-    r"[^\w\s,;|\[]{0,3}(\d+(\.\d*|,\d+)?|[.,]\d+|nan|inf|infinity)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII
-).fullmatch
 csv.field_size_limit(max(csv.field_size_limit(), limits.LONGEST_LINE))  # One cell may hold a whole vector.
 
 
@@ -61,7 +66,8 @@ class Dialect(NamedTuple):
                 cells = [cell.strip(BLANKS) for cell in cells]
             while cells and not cells[-1].strip(BLANKS):
                 cells.pop()
-            if cells and not text.startswith("sep="):  # Excel's hint
+            is_excels_hint = number == 1 and EXCELS_HINT.fullmatch(text)
+            if cells and not is_excels_hint:
                 yield SplitLine(number, text, cells)
             number += taken
 
@@ -73,60 +79,66 @@ class Dialect(NamedTuple):
         return next(reader), reader.line_num
 
 
-def find_dialect(
-    texts: Sequence[str], fewest: int, separators: Sequence[str] = SEPARATORS, *, by_hand: bool = False
-) -> Dialect | None:
-    """Of the separators that give most lines `fewest` cells or more, the one that yields most numbers.
+def _dialects(
+    texts: Sequence[str], fewest: int, separators: Sequence[str], *, by_hand: bool = False
+) -> Iterator[tuple[Dialect, list[SplitLine]]]:
+    """Each way to cut most lines into `fewest` cells or more, with some rows that it gives.
 
-    Tabs win wherever they yield any, since words may hold spaces. A file made `by_hand` may have quotes and
-    padding anywhere. In others, tabs and spaces have quoting only if every line starts with it, as R's do.
+    A file made `by_hand` may have quotes and padding anywhere. In others, tabs and spaces have quoting only
+    if every line starts with it, as R's do, and cells are padded only if every line shows it.
     """
     filled = list(islice((text for text in texts if text.strip(BLANKS)), SAMPLE_ROWS))
     all_quoted = len(filled) > 1 and all(re.match(r'"([^"]|"")*"[ \t]', text) for text in filled)
-    ranks = {}
     for separator in separators:
         if separator not in (SPACES, BEFORE_LIST) and not any(separator in text for text in filled):
             continue
-        quoting = separator != BEFORE_LIST and (by_hand or all_quoted or separator not in (TAB, SPACES))
-        dialect = Dialect(separator, quoting)
-        lines = list(dialect.split_lines(filled))
-        body = lines[min(MOST_TITLES, (len(lines) - 1) // 2) :]
-        if not body or median_high(len(line.cells) for line in body) < fewest:
-            continue
-        numbers = median_high(_count_numbers(line.cells, separator) for line in body)
-        if separator == TAB and numbers and any(_is_spaced(line) for line in body):
-            continue
-        if not by_hand:
-            unquoted = (re.sub('"[^"]*("|$)', "", line.text) for line in body)
-            dialect = dialect._replace(padded=all(f"{separator} " in text for text in unquoted))
-        if separator == TAB and numbers:
+        quoting = separator in ";,|" or ((by_hand or all_quoted) and separator != BEFORE_LIST)
+        lines = list(Dialect(separator, quoting).split_lines(filled))
+        rows = lines[min(MOST_TITLES, (len(lines) - 1) // 2) :]
+        if rows and median_high(len(row.cells) for row in rows) >= fewest:
+            unquoted = [_QUOTED.sub("", row.text) for row in rows if len(row.cells) > 1]
+            padded = by_hand or all(f"{separator} " in text for text in unquoted)
+            yield Dialect(separator, quoting, padded), rows
+
+
+def dialect_of_words(
+    texts: Sequence[str], fewest: int, separators: Sequence[str] = SEPARATORS, *, by_hand: bool = False
+) -> Dialect | None:
+    """For a list or a benchmark: the first separator that gives enough cells."""
+    return next((dialect for dialect, _ in _dialects(texts, fewest, separators, by_hand=by_hand)), None)
+
+
+def dialect_of_vectors(texts: Sequence[str], fewest: int, separators: Sequence[str]) -> Dialect | None:
+    """The separator that gives most numbers. Tabs win wherever they give any, since words may hold spaces."""
+    ranks = {}
+    for dialect, rows in _dialects(texts, fewest, separators):
+        numbers = median_high(_count_numbers(row.cells, dialect.separator) for row in rows)
+        if dialect.separator == TAB and numbers:
+            if any(map(_has_spaces_for_tabs, rows)):
+                continue
             return dialect
-        wide_lines = len([line for line in body if len(line.cells) >= fewest])
-        # "0,5 1,5" is two numbers with decimal commas, though commas yield two as well.
-        ranks[dialect] = (numbers, wide_lines, separator == SPACES and numbers > 1)
+        full_rows = len([row for row in rows if len(row.cells) >= fewest])
+        has_decimal_commas = dialect.separator == SPACES and numbers == 2  # Commas find two in "0,5 1,5" too.
+        ranks[dialect] = (numbers, full_rows, has_decimal_commas)
     return max(ranks, key=ranks.__getitem__, default=None)
 
 
 def trailing_numbers(cells: Sequence[str]) -> int:
-    """How many cells at the end are plain numbers. A comma or a bracket beside one is another's separator."""
-    return len(list(takewhile(_is_plain_number, reversed(cells))))
+    """How many cells at the end are plain numbers."""
+    return len(list(takewhile(is_plain_number, reversed(cells))))
 
 
 def _count_numbers(cells: Sequence[str], separator: str) -> int:
-    if separator in (TAB, SPACES) and len(cells) > 1 and re.search(r".[,;|]\Z", cells[-2]):
-        return 0
+    """The cells that are numbers, or else the numbers in a list."""
     if separator == SPACES:
         return trailing_numbers(cells)
     kinds = list(map(kind_of, cells))
-    lists = [
-        len(without_list_marks(cell).split())
-        for cell, kind in zip(cells, kinds, strict=True)
-        if kind == "list"
-    ]
+    lists = [cell for cell, kind in zip(cells, kinds, strict=True) if kind == "list"]
+    lengths = [len(without_list_marks(cell).split()) for cell in lists]
     if separator == BEFORE_LIST:
-        return max(lists, default=-1)  # Without a list, it ranks below every other separator.
-    return max([kinds.count("whole") + kinds.count("fraction"), *lists])
+        return max(lengths, default=-1)  # Without a list, it ranks below every other separator.
+    return max([kinds.count("whole") + kinds.count("fraction"), *lengths])
 
 
-def _is_spaced(line: SplitLine) -> bool:
-    return TAB not in line.text and trailing_numbers(line.text.split()) > 0
+def _has_spaces_for_tabs(row: SplitLine) -> bool:
+    return TAB not in row.text and trailing_numbers(row.text.split()) > 0

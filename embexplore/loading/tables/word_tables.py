@@ -10,12 +10,15 @@ from embexplore.loading.sources.source import Source
 from embexplore.loading.tables import rule
 from embexplore.loading.tables.columns import Column, Grid, is_whole
 from embexplore.loading.tables.delimited import TextGrid
-from embexplore.loading.tables.separators import SPACES, TAB, find_dialect
+from embexplore.loading.tables.separators import SEPARATORS, TAB, dialect_of_words
 
 _WHOLE_LINES = "line"  # the option's value that takes a list as one column
+_FEWEST_IN_ORDER = 5  # Fewer numbers are often in order by chance.
 
 
-def table_or_lines(source: Source, lines: list[str], *, typed: bool) -> tuple[Grid | None, list[str]]:
+def table_or_lines(
+    source: Source, lines: list[str], option: str, *, typed: bool
+) -> tuple[Grid | None, list[str]]:
     """The table in these lines, or else the lines of words. Only a `typed` table has other gaps than tabs."""
     wanted = source.reading.request.word_column
     if lines and lines[0].strip(' "') == wanted:
@@ -26,7 +29,7 @@ def table_or_lines(source: Source, lines: list[str], *, typed: bool) -> tuple[Gr
             return cells == lines[0].split(TAB) and not any(map(is_whole, cells))
         return wanted in cells or any(rule.is_headed(cell, *rule.WORDS) for cell in cells)
 
-    dialect = find_dialect(lines, 2, [TAB, ";", ",", "|", SPACES] if typed else [TAB])
+    dialect = dialect_of_words(lines, 2, SEPARATORS if typed else [TAB])
     if dialect is None:
         if wanted not in (None, "1", _WHOLE_LINES):
             raise source.error(
@@ -34,11 +37,13 @@ def table_or_lines(source: Source, lines: list[str], *, typed: bool) -> tuple[Gr
             )
         return None, lines
     grid = TextGrid(source, lines, dialect, is_usual)
-    if wanted is None:
-        is_table = _is_plainly_a_table(grid, headed=is_usual(grid.heading))
-    else:
-        is_table = wanted != _WHOLE_LINES or wanted in grid.heading
-    return grid.announced() if is_table else None, lines
+    if grid.top.titles and not grid.heading:  # In a list, any line may be a word.
+        grid = TextGrid(source, lines, dialect, is_usual, top_ends=0)
+    if wanted == _WHOLE_LINES and wanted not in grid.heading:
+        return None, lines
+    if wanted is None and not _is_table(grid, option):
+        return None, lines
+    return grid.announced(), lines
 
 
 def words_of(grid: Grid, option: str, count: int | None = None, *, first_wins: bool = False) -> list[str]:
@@ -91,19 +96,38 @@ def as_word(cell: Any, grid: Grid, number: int) -> str:
     raise grid.source.error(f"has no word in row {number:,}. Fill or drop that row.")
 
 
-def _is_plainly_a_table(grid: TextGrid, *, headed: bool) -> bool:
+def _is_table(grid: TextGrid, option: str) -> bool:
     """Words may hold commas and spaces, so it takes tabs, a usual heading, or the same shape on every line."""
     separator, texts = grid.dialect.separator, grid.of_kind("text")
-    if separator == TAB or (headed and separator != SPACES):
+    numbers = [column for column in grid.columns if column.has_only_numbers]
+    is_csv = separator in ",;" and not grid.dialect.padded  # In a sentence, a space follows each comma.
+    has_one_shape = all(len(row.cells) == len(grid.columns) for row in grid.sample)
+    if separator == TAB:
         return True
-    others = [column for column in grid.columns if column not in texts and column.kind != "empty"]
-    if not texts or len(texts[0].cells) < 3 or not all(grid.columns[-1].cells):
+    if grid.top.has_usual_heading and (numbers or is_csv or (separator in ",;" and has_one_shape)):
+        return True
+    if not texts or len(grid.sample) < 3 or not has_one_shape:
         return False
-    if len(texts) > 1:  # "Paris, France" and "sun|NOUN" are words.
-        return separator in ",;" and not grid.dialect.padded
-    has_repeats = len(set(texts[0].cells)) < len(texts[0].cells)  # So are "doc 1" and "doc 2".
-    is_numbers = bool(others) and not any(column.has_text for column in others)
-    return is_numbers and not (has_repeats and separator == SPACES)
+    if is_csv and (len(texts) > 1 or (numbers and texts[0].place == 0)):
+        return True
+    word = texts[0]
+    if len(texts) > 1 or not numbers or len(set(word.cells)) < len(word.cells):
+        return False  # "Paris, France", "sun|NOUN", or "doc 1" and "doc 2"
+    if _are_counts_or_rows(numbers[0].cells) and (is_csv or not grid.heading):
+        return True
+    raise grid.source.error(
+        f"has lines such as {quote(grid.sample[0].text.strip())}, where the number could be part of the "
+        f"word or a column. Keep it with {option} {_WHOLE_LINES}, or leave it out with {option} {word.place + 1}."
+    )
+
+
+def _are_counts_or_rows(cells: Sequence[str]) -> bool:
+    """Tell ``cat 90`` from ``Apollo 13``: counts fall, and row numbers name each row once."""
+    if len(cells) < _FEWEST_IN_ORDER or not all(map(is_whole, cells)):
+        return False
+    values = list(map(int, cells))
+    falls = values == sorted(values, reverse=True) and values[0] > values[-1]
+    return falls or in_row_order(cells, values) is not None
 
 
 def _ordered_by(column: Column, cells: list[Any], words: list[str], source: Source) -> list[str] | None:

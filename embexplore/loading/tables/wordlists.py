@@ -15,12 +15,8 @@ from embexplore.loading.tables.columns import Grid
 from embexplore.loading.tables.delimited import TextGrid
 from embexplore.loading.tables.lines import read_lines, read_utf8_lines
 from embexplore.loading.tables.plain_data import typed_grid
+from embexplore.loading.tables.separators import EXCELS_HINT
 from embexplore.loading.tables.word_tables import table_or_lines, words_of
-
-__all__ = ["COLUMN_NAMES", "given_labels", "read_labels", "read_lines", "read_word_list", "words_for_rows"]
-
-# What people call an array of words, likeliest first.
-COLUMN_NAMES = ("word", "words", "token", "tokens", "term", "label", "labels", "key", "name", "text", "vocab")
 
 _QUOTED = re.compile(r'"((?:[^"]|"")+)"')
 
@@ -37,12 +33,15 @@ def read_word_list(path: str | os.PathLike[str], *, word_column: str | None = No
             source = source.decompressed()
             grid: Grid | None = typed_grid(source)
             if grid is None:
-                grid, lines = table_or_lines(source, read_utf8_lines(source, "the words"), typed=True)
+                grid, lines = table_or_lines(
+                    source, read_utf8_lines(source, "the words"), "--list-column", typed=True
+                )
             if grid is not None:
                 cells = words_of(grid, "--list-column")
             else:
+                lines = lines[1:] if lines and EXCELS_HINT.fullmatch(lines[0]) else lines
                 lines = _without_empty_columns([entry for line in lines if (entry := line.strip())])
-                cells = [_unquoted(line.strip()) for line in lines if not re.fullmatch('sep=.|""', line)]
+                cells = [_unquoted(line.strip()) for line in lines if line != '""']
     if isinstance(grid, TextGrid) and grid.dialect.separator == ",":
         cells = list(map(from_text, cells))  # as our own CSV guards them
     entries = [entry for cell in cells if (entry := cell.strip())]
@@ -78,7 +77,7 @@ def read_labels(source: Source, count: int, *, typed: bool) -> list[str]:
         source = source.decompressed()
         grid: Grid | None = typed_grid(source)
         if grid is None:
-            grid, lines = table_or_lines(source, read_lines(source), typed=typed)
+            grid, lines = table_or_lines(source, read_lines(source), "--word-column", typed=typed)
         if grid is not None:
             labels = words_of(grid, "--word-column", count, first_wins=not typed)
         else:
