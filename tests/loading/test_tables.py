@@ -238,6 +238,12 @@ def test_the_projector_takes_its_first_column_of_text(put):
     assert_model(load_model(put({"tensors.tsv": tensors, "metadata.tsv": metadata})))
 
 
+def test_the_projectors_words_may_look_like_json(put):
+    words = ['{"a":', "[1.5, 2.5]", "b", "c", "d"]
+    tensors = WIDE.to_csv(sep="\t", header=False, index=False)
+    assert_model(load_model(put({"tensors.tsv": tensors, "metadata.tsv": "\n".join(words)})), words)
+
+
 def test_our_own_csv_is_a_word_list(put):
     words, stream = ["-ing", "=1+1", "'tis", "a,b", "1990"], io.StringIO()
     write_csv([{"query": "cat", "metric": "cosine", "rank": 1, "word": word} for word in words], stream)

@@ -131,6 +131,11 @@ def test_a_file_of_many_chunks(put, gap):
     assert_model(load_model(path, limit=1400), words[:1400], matrix[:1400])
 
 
+def test_a_long_first_word_does_not_make_text_binary(put):
+    words = ["a" * 70_000, "b"]
+    assert_model(load_model(put(text(words, MATRIX[:2, :2], header="2 2"))), words, MATRIX[:2, :2])
+
+
 def test_one_dimension_is_not_mistaken_for_a_header(put):
     assert_model(load_model(put("7 3\n8 0.5\n")), ["7", "8"], [[3], [0.5]])
 

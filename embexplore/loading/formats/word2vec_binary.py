@@ -32,7 +32,7 @@ def recognises(source: Source) -> bool:
     if 2 * sum(bool(_TEXT_ROW_END.search(line.rstrip()[-64:])) for line in lines) >= len(lines):
         return False
     first_vector = body.partition(b" ")[2]
-    printable_by_chance = int(header[1]) * int(header[2]) <= 4
+    printable_by_chance = bool(first_vector) and int(header[1]) * int(header[2]) <= 4
     return printable_by_chance or _NOT_ASCII_TEXT.search(first_vector[: 4 * int(header[2]) + 64]) is not None
 
 

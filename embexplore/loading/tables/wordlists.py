@@ -75,7 +75,8 @@ def read_labels(source: Source, count: int, *, typed: bool) -> list[str]:
     """One word for each of `count` rows. Labels that someone may have `typed` are tidied."""
     with source.blamed():
         source = source.decompressed()
-        grid: Grid | None = typed_grid(source)
+        # A model's own list has a word a line, even if its first words look like JSON. HistWords' is pickled.
+        grid: Grid | None = typed_grid(source) if typed or source.file_name.endswith(".pkl") else None
         if grid is None:
             grid, lines = table_or_lines(source, read_lines(source), "--word-column", typed=typed)
         if grid is not None:
