@@ -70,6 +70,7 @@ def damaged(content, chance):
     return bytes(data)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("kind", SEEDS)
 def test_damage(put, notices, monkeypatch, kind):

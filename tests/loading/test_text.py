@@ -140,6 +140,10 @@ def test_one_dimension_is_not_mistaken_for_a_header(put):
     assert_model(load_model(put("7 3\n8 0.5\n")), ["7", "8"], [[3], [0.5]])
 
 
+def test_a_row_of_whole_numbers_like_the_next_is_no_header(put):
+    assert_model(load_model(put("7 2 9\n8 1 4\n")), ["7", "8"], [[2, 9], [1, 4]])
+
+
 def test_a_vector_that_counts_up_is_not_a_heading(put):
     assert_model(load_model(put("a,1,2,3\nb,0.5,0.5,0.5\n")), "ab", [[1, 2, 3], [0.5] * 3])
 

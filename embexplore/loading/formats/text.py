@@ -18,7 +18,7 @@ from embexplore.loading.formats._numbers import Parsed, parse_rows
 from embexplore.loading.formats.tabular import choose_columns
 from embexplore.loading.sources.source import INCOMPLETE, Source
 from embexplore.loading.tables import rule
-from embexplore.loading.tables.columns import BLANKS, SAMPLE_ROWS, counts_up
+from embexplore.loading.tables.columns import BLANKS, SAMPLE_ROWS, counts_up, is_whole
 from embexplore.loading.tables.delimited import TextGrid
 from embexplore.loading.tables.lines import with_plain_lines
 from embexplore.loading.tables.plain_data import is_json
@@ -150,7 +150,8 @@ def _header(lines: list[str], *, bare: bool) -> _Header | None:
     if len(counts) not in (2, 3) or not all(re.fullmatch(r"[0-9]{1,18}", count) for count in counts):
         return None
     is_heading = counts_up(counts) and (counts[0] == "0" or len(counts) == 3)
-    is_row = len(row) == len(counts) and (bare or int(counts[1]) + 1 != len(row))
+    describes_row = int(counts[1]) + 1 == len(row) and not bare and not all(map(is_whole, row))
+    is_row = len(row) == len(counts) and not describes_row
     return None if is_heading or is_row else _Header(int(counts[0]), int(counts[1]), filled[top][0])
 
 
