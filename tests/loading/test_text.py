@@ -25,6 +25,7 @@ DIALECTS = {
     "whole numbers among fractions": text(number="{:g}"),
     "decimal commas": text(header="5 3").replace(".", ","),
     "comment": "# made on a rainy day\n" + text(header="5 3"),
+    "title": "My small model\n" + text(header="5 3"),
     "column names": text(header="word x y z"),
     "tabs": text(gap="\t"),
     "tabs under a header": text(gap="\t", header="5 3"),

@@ -9,7 +9,7 @@ from embexplore.feedback import notice
 from embexplore.loading.cache import layout
 from embexplore.loading.cache.arrays import PackedBytes, map_array
 from embexplore.loading.cache.derived import EntryStore
-from embexplore.loading.cache.record import DAMAGE, Record, answers, is_fresh, key, read_record
+from embexplore.loading.cache.record import DAMAGE, EntryRecord, answers, is_fresh, key, read_record
 from embexplore.loading.sources.request import Request
 from embexplore.vectors.model import Model, Subwords
 from embexplore.vectors.vocabulary import Vocabulary
@@ -32,7 +32,7 @@ def open_entry(request: Request) -> Model | None:
     return None
 
 
-def map_entry(folder: Path, record: Record, name: str) -> Model:
+def map_entry(folder: Path, record: EntryRecord, name: str) -> Model:
     """The model maps the entry's own files only, so nothing that happens to the user's can change it."""
     layout.mark_used(folder)
     return Model(
@@ -65,7 +65,7 @@ def _is_usable(folder: Path) -> bool:
         return False
 
 
-def _subwords(folder: Path, record: Record) -> Subwords | None:
+def _subwords(folder: Path, record: EntryRecord) -> Subwords | None:
     if record["ngrams"] is None:
         return None
     from embexplore.loading.subwords import Ngrams
@@ -73,6 +73,6 @@ def _subwords(folder: Path, record: Record) -> Subwords | None:
     return Ngrams(map_array(folder / layout.NGRAMS), **record["ngrams"])
 
 
-def _files(record: Record) -> Inputs:
+def _files(record: EntryRecord) -> Inputs:
     vector_file = None if record["vector_file"] is None else Path(record["vector_file"])
     return Inputs(tuple(map(Path, record["files"])), vector_file, is_model=True)

@@ -16,7 +16,7 @@ VERSION = 3
 DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, EOFError)
 
 
-class Record(TypedDict):
+class EntryRecord(TypedDict):
     identity: list[Any]
     source: str  # for the listing
     stamps: Stamps  # of every file that was read or looked for
@@ -32,12 +32,12 @@ class Record(TypedDict):
     warnings: list[str]
 
 
-def read_record(folder: Path) -> Record:
-    record: Record = json.loads((folder / RECORD).read_bytes())
+def read_record(folder: Path) -> EntryRecord:
+    record: EntryRecord = json.loads((folder / RECORD).read_bytes())
     return record
 
 
-def write_record(folder: Path, record: Record) -> None:
+def write_record(folder: Path, record: EntryRecord) -> None:
     (folder / RECORD).write_text(json.dumps(record), "ascii")
 
 
@@ -59,11 +59,11 @@ def key(request: Request) -> str:
     return f"{zlib.crc32(text):08x}{zlib.adler32(text):08x}"
 
 
-def is_fresh(record: Record) -> bool:
+def is_fresh(record: EntryRecord) -> bool:
     return not changed_paths(record["stamps"])
 
 
-def answers(record: Record, request: Request) -> bool:
+def answers(record: EntryRecord, request: Request) -> bool:
     whole_file_fits = record["limit"] is None and (request.limit or 0) >= record["words"]
     right_rows = record["limit"] == request.limit or whole_file_fits
     return right_rows and record["identity"] == identity(request) and is_fresh(record)

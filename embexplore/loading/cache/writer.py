@@ -10,7 +10,7 @@ import numpy as np
 from embexplore.feedback import progress
 from embexplore.loading.cache import layout
 from embexplore.loading.cache.arrays import PackedBytes
-from embexplore.loading.cache.record import Record, full_location, identity, write_record
+from embexplore.loading.cache.record import EntryRecord, full_location, identity, write_record
 from embexplore.loading.contents import Collected, in_blocks
 from embexplore.loading.sources.source import Reading
 from embexplore.loading.subwords import Ngrams
@@ -38,7 +38,7 @@ def keep_ngrams(folder: Path, ngrams: Ngrams) -> None:
             advance(len(block))
 
 
-def finish_entry(folder: Path, collected: Collected, reading: Reading) -> Record:
+def finish_entry(folder: Path, collected: Collected, reading: Reading) -> EntryRecord:
     request, inputs, words = reading.request, reading.inputs(), len(collected.vocabulary)
     with (folder / layout.MATRIX).open("r+b") as file:
         _write_header(file, (words, collected.dims))
@@ -47,7 +47,7 @@ def finish_entry(folder: Path, collected: Collected, reading: Reading) -> Record
     if collected.undecoded:
         np.save(folder / layout.UNDECODED, PackedBytes.of(collected.undecoded).array)
     location = full_location(request)
-    record = Record(
+    record = EntryRecord(
         identity=identity(request),
         source=location if request.name in Path(location).as_posix() else request.name,
         stamps=reading.stamps,

@@ -38,6 +38,7 @@ _FEWEST_SAMPLE_LINES = 12
 _SPARSE_END = re.compile(r"[ \t]\d+:[-+.\d]\S*\s*\Z")
 _INNER_GAP = re.compile(r"[ \t]")  # Where spaces separate, any in a word may be a mistake.
 _OUTER_GAP = re.compile(r"\A | \Z")
+_REMARK = re.compile(r"[#%].*|[^\d,;|\t ]+ [^\d,;|\t]+")  # a comment or a title, above word2vec's header
 _FILLED_LINE = re.compile(rb"\n[ \t\r,;|]*+[^\n]")
 
 
@@ -141,7 +142,7 @@ def _examine(
 def _header(lines: list[str], *, bare: bool) -> _Header | None:
     """Two or three whole numbers on the first line are a header, unless they may be a row or a heading."""
     filled = [(number, line) for number, line in enumerate(lines, 1) if re.search(r"[^\s,;]", line)]
-    top = next((place for place, (_, line) in enumerate(filled) if not line.startswith(("#", "%"))), 0)
+    top = next((place for place, (_, line) in enumerate(filled) if not _REMARK.fullmatch(line)), 0)
     if len(filled) < top + 2:
         return None
     first, second = filled[top][1].rstrip(BLANKS + ",;"), filled[top + 1][1]
@@ -150,8 +151,9 @@ def _header(lines: list[str], *, bare: bool) -> _Header | None:
     if len(counts) not in (2, 3) or not all(re.fullmatch(r"[0-9]{1,18}", count) for count in counts):
         return None
     is_heading = counts_up(counts) and (counts[0] == "0" or len(counts) == 3)
-    describes_row = int(counts[1]) + 1 == len(row) and not bare and not all(map(is_whole, row))
-    is_row = len(row) == len(counts) and not describes_row
+    gives_width = int(counts[1]) + 1 == len(row) and not bare
+    is_like_row = len(row) == 3 and all(map(is_whole, row))  # A third count is rarer than such rows.
+    is_row = len(row) == len(counts) and (is_like_row or not gives_width)
     return None if is_heading or is_row else _Header(int(counts[0]), int(counts[1]), filled[top][0])
 
 

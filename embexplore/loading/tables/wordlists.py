@@ -56,7 +56,8 @@ def words_for_rows(matrix: Source, count: int) -> list[str]:
     if labels := given_labels(matrix, count):
         return labels
     matrix.reading.note(
-        "It has no words, so its rows are named by number, from 0. Give their words with --labels FILE.",
+        "It has no words, so its rows are named by number, from 0. "
+        "For a model, give their words with --labels FILE.",
         warn=True,
     )
     return list(map(str, range(count)))
