@@ -1,7 +1,10 @@
-"""Approximate search: k-means cuts the points into cells, and each point searches only the cells nearest to it."""
+"""Approximate search: k-means cuts the points into cells, and each point searches only the cells nearest to it.
+
+Tasks are handed over as iterators: even a lone one then gets one BLAS thread, so no sum depends on the cores.
+"""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
@@ -15,8 +18,9 @@ Points = Callable[[Ids], Float32]  # Gives the points with these ids. Their mean
 FAR = 1e30  # The squared distance of an empty place in a list.
 _SAMPLED_PER_CELL = 32
 _KMEANS_STEPS = 2
-_MOST_QUERIES = 2048
+_FEWEST_QUERIES, _MOST_QUERIES = 64, 2048
 _MOST_QUERY_VALUES = 2**20
+_MOST_QUERY_MOVES = 2**23  # Filling a list moves its entries about places² times.
 _TILE_ROWS = 512
 
 
@@ -55,7 +59,8 @@ def improve_lists(
                 products = queries[who] @ rows.T
                 _admit(products, ids[who], query_squares[who], row_ids, _squares(rows), lists, distances)
 
-    for_each(search, _query_spans(len(lists), centres.shape[1]))
+    tasks = _query_spans(len(lists), centres.shape[1], lists.shape[1])
+    for_each(search, iter(tasks), len(tasks))
 
 
 def order_by_cell(points: Float32, rng: np.random.Generator) -> Ids:
@@ -72,9 +77,10 @@ def measure_lists(points: Float32, lists: Lists, open_places: int) -> Float32:
     return distances
 
 
-def _query_spans(count: int, dims: int) -> Iterator[slice]:
-    """As an iterator even a lone task gets one BLAS thread, so that its sums do not depend on the cores."""
-    return iter(spans(count, int(np.clip(_MOST_QUERY_VALUES // dims, 1, _MOST_QUERIES))))
+def _query_spans(count: int, dims: int, places: int) -> list[slice]:
+    """Tasks that are short enough to wait for, after Ctrl-C."""
+    size = min(_MOST_QUERY_VALUES // dims, _MOST_QUERY_MOVES // places**2)
+    return spans(count, int(np.clip(size, _FEWEST_QUERIES, _MOST_QUERIES)))
 
 
 def _squares(points: Float32) -> Float32:
@@ -104,7 +110,7 @@ def _nearest_cells(points: Points, ids: Ids, centres: Float32, probes: int) -> t
         homes[span] = keys.argmin(axis=1)
         probed[span] = homes[span, None] if probes == 1 else np.argpartition(keys, probes - 1)[:, :probes]
 
-    for_each(choose, _query_spans(len(ids), centres.shape[1]))
+    for_each(choose, iter(_query_spans(len(ids), centres.shape[1], 1)))
     return homes, probed
 
 

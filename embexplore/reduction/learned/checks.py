@@ -41,7 +41,7 @@ def caveat_of(before: Rows, after: Rows, options: FitOptions) -> Caveat:
         figures[f"{metric.name}_pair_correlation"] = float(correlation[index])
         figures[f"{metric.name}_pair_correlation_svd"] = float(svd_correlation[index])
 
-    if np.array_equal(measures[0], measures[1]):
+    if np.allclose(measures[0], measures[1], rtol=0, atol=1e-5):
         return Caveat(
             "Fitting did not keep more neighbours than svd here, so these are svd's vectors.", figures
         )

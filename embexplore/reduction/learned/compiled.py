@@ -29,9 +29,9 @@ def compiled(function: Function) -> Function:
     return kernel  # type: ignore[no-any-return]
 
 
-def for_each(work: Callable[[Item], object], items: Iterable[Item]) -> None:
+def for_each(work: Callable[[Item], object], items: Iterable[Item], total: int | None = None) -> None:
     """Run tasks that write to separate places. Each one's end is a chance for the user to cancel."""
-    with progress("Learning", None) as advance:
+    with progress("Learning", total) as advance:
         for _ in in_parallel(work, items):
             advance(1)
 

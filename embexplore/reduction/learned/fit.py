@@ -13,7 +13,7 @@ from embexplore.reduction.learned.checks import keeps_more
 from embexplore.reduction.learned.descent import Descent
 from embexplore.reduction.learned.loss import Pairs, Targets
 from embexplore.reduction.learned.neighbors import LENGTH_RANGE, Distinct, distinct_rows, true_neighbors
-from embexplore.reduction.learned.recipe import RECIPE, Recipe
+from embexplore.reduction.learned.tuning import TUNING, Tuning
 from embexplore.reduction.method import FitOptions
 from embexplore.reduction.principal import Svd
 from embexplore.search.hits import NO_ROW
@@ -24,26 +24,27 @@ from embexplore.vectors.store import Store
 _LONGEST = float(np.finfo(np.float32).max) / 2
 
 
-def learned_matrix(rows: Rows, options: FitOptions, recipe: Recipe = RECIPE) -> Float32:
-    with progress("Learning", recipe.rounds + 2) as advance:
+def learned_matrix(rows: Rows, options: FitOptions, tuning: Tuning = TUNING) -> Float32:
+    with progress("Preparing", None):
         distinct = distinct_rows(rows)
         svd = Svd().fit(rows, options).rows
-        if options.dims >= min(rows.dims, distinct.count_for(COSINE)):
-            return svd.matrix()  # It only rotates these vectors, and so loses nothing.
-        matrix = _descended(rows, distinct, options, recipe, advance)[distinct.places]
-        if keeps_more(rows, MatrixRows(matrix, Store()), svd, options):
-            return matrix
-        return svd.matrix()
+    if options.dims >= min(rows.dims, distinct.count_for(COSINE)):
+        return svd.matrix()  # It only rotates these vectors, and so loses nothing.
+    with progress("Learning", 2) as advance:  # Finding the true neighbours takes nearly half the time.
+        matrix = _descended(rows, distinct, options, tuning, advance)[distinct.places]
+    if np.isfinite(matrix).all() and keeps_more(rows, MatrixRows(matrix, Store()), svd, options):
+        return matrix
+    return svd.matrix()
 
 
 def _descended(
-    rows: Rows, distinct: Distinct, options: FitOptions, recipe: Recipe, advance: Advance
+    rows: Rows, distinct: Distinct, options: FitOptions, tuning: Tuning, advance: Advance
 ) -> Float32:
     """The small vector of each distinct row."""
     rng = np.random.default_rng(options.seed)
     counts = [distinct.count_for(metric) for metric in options.metrics]
-    true_count = min(options.k + max(recipe.runners_up, options.k // 2), min(counts) - 1)
-    pairs = Pairs.of(options.k, true_count, max(recipe.impostors, options.k // 2), recipe)
+    true_count = min(options.k + max(tuning.runners_up, options.k // 2), min(counts) - 1)
+    pairs = Pairs.of(options.k, true_count, max(tuning.impostors, options.k // 2), tuning)
     neighbors = true_neighbors(rows, distinct, options.metrics, true_count)
     advance(1)
 
@@ -56,15 +57,8 @@ def _descended(
     del neighbors
 
     relative = np.clip(lengths / distinct.usual_length, 1 / LENGTH_RANGE, LENGTH_RANGE)
-    descent = Descent(directions, np.where(lengths > 0, relative, 0), options.metrics, targets, recipe)
-    # Most of the gain comes as the rate nears zero.
-    rates = np.linspace(1, 0, recipe.rounds * recipe.passes * recipe.batches, endpoint=False)
-    for round_rates in np.split(rates, recipe.rounds):
-        for index, count in enumerate(counts):
-            descent.find_impostors(index, count, rng)
-        batches = [np.sort(batch) for batch in np.array_split(rng.permutation(len(lengths)), recipe.batches)]
-        descent.descend(batches * recipe.passes, round_rates)
-        advance(1)
+    descent = Descent(directions, np.where(lengths > 0, relative, 0), options.metrics, targets, tuning)
+    descent.run(counts, rng)
     lengths = np.minimum(lengths * np.exp(descent.growth), _LONGEST)
     matrix: Float32 = directions  # The descent is done with it.
     matrix[order] = descent.directions * lengths.astype(np.float32)[:, None]
@@ -74,9 +68,8 @@ def _descended(
 def _targets(neighbors: NDArray[np.void], order: Ids, pairs: Pairs) -> Targets:
     """The lists, with the words renumbered by their place in `order`, and with empty places for impostors."""
     metrics, words, true_count = neighbors.shape
-    numbers = np.append(np.argsort(order), NO_ROW).astype(
-        np.int32
-    )  # So that NO_ROW, as an index, finds itself.
+    # With NO_ROW at the end, NO_ROW as an index finds itself.
+    numbers = np.append(np.argsort(order), NO_ROW).astype(np.int32)
     lists = np.full((metrics, words, pairs.weights.shape[1]), NO_ROW, np.int32)
     original = np.empty(neighbors.shape, np.float32)
     for index, own in enumerate(neighbors):

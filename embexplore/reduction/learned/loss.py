@@ -20,13 +20,12 @@ import numpy as np
 from embexplore._support.arrays import Float32, Ids
 from embexplore._support.parallel import spans, worker_count
 from embexplore.reduction.learned.compiled import Lists, compiled, for_each
-from embexplore.reduction.learned.recipe import Recipe
+from embexplore.reduction.learned.tuning import Tuning
 from embexplore.search.hits import NO_ROW
 
 _NEVER_NEAR = np.float32(1e15)  # The D of an empty place.
-_LEAST_SCALE = np.float32(
-    1e-10
-)  # Of the word's squared length. All its true neighbours may lie just where it does.
+# A word's true neighbours may all lie just where it does, so their mean D gets this share of its squared length.
+_LEAST_SCALE = np.float32(1e-10)
 _PAIRS_PER_TASK = 2**21
 _FEWEST_WORDS_PER_TASK, _MOST_WORDS_PER_TASK = 2**11, 2**17
 
@@ -39,19 +38,18 @@ class Pairs(NamedTuple):
     steepest: np.float32
 
     @classmethod
-    def of(cls, k: int, true_count: int, impostors: int, recipe: Recipe) -> "Pairs":
+    def of(cls, k: int, true_count: int, impostors: int, tuning: Tuning) -> "Pairs":
+        # Ranks in the original. All impostors share the one after the last true neighbour's.
         earlier = np.arange(1, true_count + 1)[:, None]
-        later = np.minimum(
-            np.arange(1, true_count + impostors + 1), true_count + 1
-        )  # Impostors share a rank.
+        later = np.minimum(np.arange(1, true_count + impostors + 1), true_count + 1)
         inside, across = later <= k, (earlier <= k) & (later > k)
         weights = np.select(
-            [later <= earlier, inside, across], [0, recipe.inner_weight, 1], recipe.outer_weight
+            [later <= earlier, inside, across], [0, tuning.inner_weight, 1], tuning.outer_weight
         )
-        margins = recipe.rank_margin * np.log(later / earlier) + np.where(across, recipe.boundary_margin, 0)
+        margins = tuning.rank_margin * np.log(later / earlier) + np.where(across, tuning.boundary_margin, 0)
         # A longer list has more pairs, which must not outweigh the anchors.
         weights *= 10 / max(k, 10)
-        return cls(weights.astype(np.float32), margins.astype(np.float32), np.float32(recipe.steepest))
+        return cls(weights.astype(np.float32), margins.astype(np.float32), np.float32(tuning.steepest))
 
 
 class Targets(NamedTuple):
@@ -62,7 +60,7 @@ class Targets(NamedTuple):
     pairs: Pairs
 
 
-class Layout(NamedTuple):
+class Vectors(NamedTuple):
     """The small vectors, or the gradient with respect to them."""
 
     directions: Float32  # (words, dims).
@@ -76,23 +74,22 @@ class _Shares(NamedTuple):
     stretches: Float32  # The derivative by the logarithm of the member's length.
 
 
-def add_gradient(layout: Layout, targets: Targets, batch: Ids, gradient: Layout) -> None:
+def add_gradient(vectors: Vectors, targets: Targets, batch: Ids, gradient: Vectors) -> None:
     """Add the gradient of the lists of the words in `batch`.
 
     A direction's gradient also has a part along that direction, which means nothing and is to be dropped.
     One task alone adds to any word, and in a fixed order, so the sums do not depend on the number of threads.
     """
     lists, _, pairs = targets
+    directions = vectors.directions
     metrics, words, places = lists.shape
     shares = _Shares(*np.zeros((2, len(batch), metrics, places), np.float32))
     for_each(
-        lambda span: _add_for_owners(layout, targets, batch, span.start, span.stop, shares, gradient),
+        lambda span: _add_for_owners(vectors, targets, batch, span.start, span.stop, shares, gradient),
         spans(len(batch), max(1, _PAIRS_PER_TASK // pairs.weights.size)),
     )
     for_each(
-        lambda span: _add_for_members(
-            layout.directions, lists, batch, span.start, span.stop, shares, gradient
-        ),
+        lambda span: _add_for_members(directions, lists, batch, span.start, span.stop, shares, gradient),
         word_spans(words),
     )
 
@@ -105,17 +102,15 @@ def word_spans(words: int) -> list[slice]:
 
 @compiled
 def _add_for_owners(
-    layout: Layout, targets: Targets, batch: Ids, start: int, stop: int, shares: _Shares, gradient: Layout
+    vectors: Vectors, targets: Targets, batch: Ids, start: int, stop: int, shares: _Shares, gradient: Vectors
 ) -> None:
     """For the words of `batch[start:stop]`: add the gradient from their own lists, and fill in `shares`."""
-    directions, lengths = layout
+    directions, lengths = vectors
     lists, original, pairs = targets
     true_count, places = pairs.weights.shape
-    squares, wanted, slopes = (
-        np.empty(places, np.float32),
-        np.empty(places, np.float32),
-        np.empty(places, np.float32),
-    )
+    squares = np.empty(places, np.float32)
+    wanted = np.empty(places, np.float32)
+    slopes = np.empty(places, np.float32)
     for index in range(start, stop):
         word = batch[index]
         for metric in range(len(lists)):
@@ -182,7 +177,7 @@ def _set_slopes(
 
 @compiled
 def _add_for_members(
-    directions: Float32, lists: Lists, batch: Ids, start: int, stop: int, shares: _Shares, gradient: Layout
+    directions: Float32, lists: Lists, batch: Ids, start: int, stop: int, shares: _Shares, gradient: Vectors
 ) -> None:
     """For the words from `start` to `stop`: add the gradient from their places in the lists of `batch`."""
     for index in range(len(batch)):

@@ -135,8 +135,9 @@ def test_full_width_is_svds_rotation_and_says_so():
     assert "these are svd's vectors" in small.caveat.text
 
 
-def test_a_fit_that_goes_wrong_gives_way_to_svd(monkeypatch):
-    monkeypatch.setattr(fit, "_descended", lambda *_: MATRIX[::-1, :8])
+@pytest.mark.parametrize("wrong", [MATRIX[::-1, :8], MATRIX[:, :8] * np.nan])
+def test_a_fit_that_goes_wrong_gives_way_to_svd(monkeypatch, wrong):
+    monkeypatch.setattr(fit, "_descended", lambda *_: wrong)
     np.testing.assert_array_equal(learned(MATRIX, 8), svd(MATRIX, 8))
 
 

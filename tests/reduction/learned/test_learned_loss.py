@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from embexplore.reduction.learned.loss import Layout, Pairs, Targets, add_gradient
-from embexplore.reduction.learned.recipe import RECIPE
+from embexplore.reduction.learned.loss import Pairs, Targets, Vectors, add_gradient
+from embexplore.reduction.learned.tuning import TUNING
 
 pytestmark = pytest.mark.slow  # Any of them may be the first, which compiles.
 
@@ -55,12 +55,12 @@ def test_the_gradient_matches_finite_differences(seed):
     lists[0, 2], lists[1, 4, -2:] = -1, -1  # A word with no angles, and one that is short of impostors.
     original = np.sort(rng.uniform(0.5, 1.5, (2, WORDS, TRUE))).astype(np.float32)
     # Steep enough that pairs fall on both parts of Huber's curve.
-    pairs = Pairs.of(K, TRUE, IMPOSTORS, replace(RECIPE, steepest=0.3))
+    pairs = Pairs.of(K, TRUE, IMPOSTORS, replace(TUNING, steepest=0.3))
     targets, batch = Targets(lists, original, pairs), np.arange(0, WORDS, 2)
 
-    layout = Layout(directions.astype(np.float32), lengths.astype(np.float32))
-    gradient = Layout(*map(np.zeros_like, layout))
-    add_gradient(layout, targets, batch, gradient)
+    vectors = Vectors(directions.astype(np.float32), lengths.astype(np.float32))
+    gradient = Vectors(*map(np.zeros_like, vectors))
+    add_gradient(vectors, targets, batch, gradient)
 
     by_direction = slopes_by_differences(lambda x: plain_loss(x, lengths, targets, batch), directions)
     by_length = slopes_by_differences(
@@ -73,7 +73,7 @@ def test_the_gradient_matches_finite_differences(seed):
 
 
 def test_pairs_across_the_boundary_count_most_and_impostors_have_no_order():
-    weights = Pairs.of(K, TRUE, IMPOSTORS, RECIPE).weights
+    weights = Pairs.of(K, TRUE, IMPOSTORS, TUNING).weights
     assert weights.shape == (TRUE, TRUE + IMPOSTORS)
     assert not np.tril(weights).any()
     assert weights[:K, K:].min() > max(weights[:K, :K].max(), weights[K:].max())

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Tuning:
     # A word's list: its k nearest in the original, the runners-up after them, and then its impostors.
     runners_up: int = 14
     impostors: int = 24
@@ -29,4 +29,4 @@ class Recipe:
     probes: int = 8  # How many cells a word searches for impostors.
 
 
-RECIPE = Recipe()
+TUNING = Tuning()
