@@ -28,7 +28,8 @@ def learned_matrix(rows: Rows, options: FitOptions, tuning: Tuning = TUNING) -> 
     with progress("Preparing", None):
         distinct = distinct_rows(rows)
         svd = Svd().fit(rows, options).rows
-    if options.dims >= min(rows.dims, distinct.count_for(COSINE)):
+        rank_at_most = min(rows.dims, distinct.count_for(COSINE))
+    if options.dims >= rank_at_most:
         return svd.matrix()  # It only rotates these vectors, and so loses nothing.
     with progress("Learning", 2) as advance:  # Finding the true neighbours takes nearly half the time.
         matrix = _descended(rows, distinct, options, tuning, advance)[distinct.places]

@@ -11,7 +11,7 @@ from scipy.stats import spearmanr
 import embexplore as ee
 from embexplore._support import parallel
 from embexplore.errors import OptionError
-from embexplore.feedback import Listener, listening
+from embexplore.feedback import Listener, Meter, listening
 from embexplore.reduction import METHODS, fit_options
 from embexplore.reduction.learned import MOST_WORDS, fit, loss, neighbors
 from embexplore.vectors.rows import MatrixRows
@@ -190,6 +190,19 @@ def test_too_large_a_job_is_refused_before_any_row_is_read(count, k, remedy):
     rows = MatrixRows(np.broadcast_to(np.float32(np.nan), (count, 4)), Store())
     with pytest.raises(OptionError, match=remedy):
         METHODS["learned"].fit(rows, fit_options(rows, 2, k=k))
+
+
+def test_progress_moves_through_the_fit_and_is_not_full_before_its_last_round():
+    fractions = []
+
+    class Recorder(Meter):
+        def show(self, label, fraction):
+            fractions.append(fraction)
+
+    with listening(Recorder()):
+        learned(MATRIX, 8)
+    assert len(set(fractions)) > 10
+    assert fractions.index(1.0) > 0.8 * len(fractions)
 
 
 class Interrupter(Listener):
