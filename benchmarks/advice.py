@@ -59,7 +59,7 @@ def _learned_row(model: str | None, folder: Path) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.advice", description=__doc__)
-    parser.add_argument("--english", help="the folder of spaCy's en_core_web_lg 3.8.0")
+    parser.add_argument("--english", help="the folder of spaCy's en_core_web_lg 3.5.0")
     parser.add_argument("--portuguese", help="the folder of spaCy's pt_core_news_md 3.8.0")
     parser.add_argument("--data", nargs="*", choices=held_out.NAMES, default=held_out.NAMES)
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the prepared data sets here")
@@ -68,7 +68,7 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        print("| Vectors | Without codes | Bytes | Kept, % | With codes | Bytes | Kept, % | Fewer bytes |")
+        print("| Set | Plain dtypes | Bytes | Kept, % | Any dtype | Bytes | Kept, % | Fewer bytes |")
         print("|---|---|---:|---:|---|---:|---:|---:|")
         for name in options.data:
             data = held_out.held_out(name, options.keep or folder, getattr(options, name, None))
