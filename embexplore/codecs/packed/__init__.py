@@ -77,7 +77,7 @@ class PackedCodec(Codec):
         # Each field gives the stream its lowest bits, as many as its width.
         field_of_bit = np.repeat(np.arange(len(widths)), widths)
         place_of_bit = fit.ends[field_of_bit] - 1 - np.arange(len(field_of_bit))
-        bits = fields[:, field_of_bit] >> np.minimum(place_of_bit, 16).astype(np.uint16) & 1
+        bits = (fields[:, field_of_bit] >> np.minimum(place_of_bit, 16).astype(np.uint16)) & 1
         return {"bits": np.packbits(bits, axis=1)}
 
     def decode(self, codes: Arrays) -> Float32:
@@ -114,6 +114,6 @@ class PackedCodec(Codec):
 def _windows(codes: NDArray[np.uint8], ends: NDArray[np.uint32]) -> NDArray[np.uint16]:
     """(rows, ends): the 16 bits before each end, as a number. Zeros come before the first bit."""
     padded = np.pad(codes, ((0, 0), (2, 1))).astype(np.uint32)
-    three_bytes = padded[:, :-2] << 16 | padded[:, 1:-1] << 8 | padded[:, 2:]
-    windows: NDArray[np.uint16] = (three_bytes.take(ends // 8, axis=1) >> 8 - ends % 8).astype(np.uint16)
+    three_bytes = (padded[:, :-2] << 16) | (padded[:, 1:-1] << 8) | padded[:, 2:]
+    windows: NDArray[np.uint16] = (three_bytes.take(ends // 8, axis=1) >> (8 - ends % 8)).astype(np.uint16)
     return windows

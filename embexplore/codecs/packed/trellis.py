@@ -65,7 +65,7 @@ def _search(targets: Any, values: Any, widths: Any, states: Any, start: Any, cho
                     # Positive floats sort as their bits do. With the option in the lowest bits, one
                     # minimum finds both the least cost and the option that has it.
                     cost = np.float32(costs[before, lane] + error * error).view(np.int32)
-                    best[lane] = min(best[lane], np.int32(cost & -options | option))
+                    best[lane] = min(best[lane], np.int32((cost & -options) | option))
             place = np.uint64(first + state)
             for lane in range(_LANES):
                 next_costs[state, lane] = np.int32(best[lane]).view(np.float32)
