@@ -1,5 +1,7 @@
 """Chooses a packed code's axes, and shares a word's bits among them."""
 
+from __future__ import annotations  # Or naming np.random would import it on every lookup.
+
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -39,7 +41,7 @@ class Ceilings(NamedTuple):
     length_bits: int
 
     @classmethod
-    def at(cls, dims: int, bits: int) -> "Ceilings":
+    def at(cls, dims: int, bits: int) -> Ceilings:
         return cls(min(dims, 2 * bits), min(8, bits // 4), min(12, bits // 2))
 
 
