@@ -2,7 +2,6 @@
 
 from __future__ import annotations  # Or naming np.random would import it on every lookup.
 
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -156,6 +155,8 @@ def _window_bits(widths: Ids) -> int:
 
 
 def _gaussian_levels(count: int) -> NDArray[np.int16]:
+    from statistics import NormalDist  # Slow to import, and every lookup imports this module.
+
     quantile = NormalDist(0, _LEVEL_UNIT).inv_cdf
     return np.array([round(quantile((place + 0.5) / count)) for place in range(count)], np.int16)
 
