@@ -265,6 +265,7 @@ def test_a_cached_lookup_imports_nothing_heavy():
         "flask",
         "threadpoolctl",
         "numba",
+        "numpy.random",
         "embexplore.reduction.learned.fit",
     }.isdisjoint(loaded)
 
