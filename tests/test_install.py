@@ -43,11 +43,13 @@ def package_files(parent):
     }
 
 
+@pytest.mark.slow
 def test_the_wheel_holds_the_whole_package_and_the_sample(installed):
     sample = {"embexplore/data/english-30k.npz", "embexplore/data/README.md"}
     assert package_files(installed) == package_files(ROOT) | sample
 
 
+@pytest.mark.slow
 def test_the_main_job_runs_from_the_wheel(installed, tmp_path):
     script = "import embexplore.cli as cli; print(cli.__file__); cli.main()"
     printed = subprocess.check_output(

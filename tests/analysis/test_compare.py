@@ -69,6 +69,7 @@ def test_the_table_marks_and_explains():
     assert "(6° against 27°), but it is longer (9.0 against 1.1)" in " ".join(text.split())
 
 
+@pytest.mark.slow
 def test_it_fits_80_columns_even_with_long_words():
     sample = ee.load()
     small = sample.reduce()

@@ -184,6 +184,7 @@ def test_a_bad_request_gets_a_message(client, address, status, named):
     assert named in response.json["error"]
 
 
+@pytest.mark.slow
 def test_only_a_few_reductions_stay_in_memory(client):
     def alive():
         gc.collect()

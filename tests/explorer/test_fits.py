@@ -82,7 +82,10 @@ def test_a_fit_is_made_once_and_gives_the_lists_and_the_caveat(api, api_of, slug
 
     later = api_of()
     assert later.finish("fit", **settings) == {"state": "idle"}
-    assert later.compare(**settings, rescale="unit", dtype="int8")["caveat"] == "It was <b>fitted</b> at 5."
+    rounded = later.compare(**settings, rescale="unit", dtype="int8")
+    assert (
+        rounded["caveat"] == "It was <b>fitted</b> at 5. Those figures are from before the rounding to int8."
+    )
     (options,) = sluggish.fitted
     assert (options.k, [metric.name for metric in options.metrics]) == (12, ["cosine"])
 

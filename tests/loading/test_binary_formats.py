@@ -34,6 +34,7 @@ def test_word2vec_binary_over_many_chunks(put, end):
     assert_model(load_model(put(binary(words, matrix, end=end))), words, matrix)
 
 
+@pytest.mark.slow
 @given(st.integers(1, 4), st.integers(1, 4), st.sampled_from([b"", b"\n"]), st.data())
 def test_word2vec_binary_holds_any_numbers(put, count, dims, end, data):
     number = st.floats(width=32, allow_nan=False, allow_infinity=False) | st.sampled_from([0.7, 1e-5])

@@ -127,6 +127,7 @@ def write_font(path, characters):
     builder.save(path)
 
 
+@pytest.mark.slow
 def test_a_newly_installed_font_is_used_and_pyplot_is_not(tmp_path):
     write_font(tmp_path / "peaks.ttf", "日本")
     script = f"""

@@ -128,11 +128,13 @@ def assert_all_named(comparison):
                 assert axes.bbox.count_contains(box.corners()) == 4, text.get_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("row", range(7, 30_000, 3000))
 def test_real_neighbours_are_all_named_without_overlap(english, row):
     assert_all_named(ee.compare(*english, row))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("query", "k"), [("coffee", 1), ("bank", 50), ("king - man + woman", 10)])
 def test_short_and_long_lists_are_all_named_without_overlap(english, query, k):
     assert_all_named(ee.compare(*english, query, k))
@@ -191,6 +193,7 @@ def test_awkward_vectors_make_a_legible_slide(case):
     assert_legible(plots.plane(*awkward_cases()[case], 6, only="after"))
 
 
+@pytest.mark.slow
 def test_a_list_too_long_to_name_says_so():
     space = random_space(400)
     for only in (None, "after"):

@@ -166,6 +166,7 @@ def test_too_few_words_to_measure_are_still_written_at_a_given_size(run):
     assert np.load("few.npz")["codes.bits"].shape == (6, 9)
 
 
+@pytest.mark.slow
 def test_a_coarse_codec_gets_its_own_best_method():
     # A sign bit gives svd's weak axes as much say as its strong ones.
     space = space_of(MATRIX - MATRIX.mean(axis=0))

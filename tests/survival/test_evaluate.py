@@ -88,6 +88,7 @@ def test_analogies_match_a_brute_force_before_and_after(ask, method, rescale, st
     assert 0.2 < found["original", "euclidean"] < 1
 
 
+@pytest.mark.slow
 @given(st.integers(0, 1000), st.integers(2, 9), st.sampled_from(["plain", "far", "twins", "tiny", "huge"]))
 def test_analogies_are_exact_on_hard_data(ask, monkeypatch, seed, dims, kind):
     monkeypatch.setattr(answers, "nearest", None)  # These questions must take the search by parts.

@@ -190,6 +190,7 @@ def test_the_verdict_quotes_the_controls():
     assert f"costs cosine {1 - centring.cosine:.0%} of its neighbours and distance 0%" in result.verdict
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_whole_vocabulary_value_95_times_in_100():
     space = space_of(wordlike_matrix(count=200, dims=8))
     small = space.reduce(4)
