@@ -103,6 +103,7 @@ def _plane(comparison: Comparison, side: Side, metrics: tuple[Metric, ...], othe
             Mark(t.word, x, y, "term") for t, (x, y) in zip(query.terms, places, strict=True)
         )
 
+    are_all = len(others) == len(side.searched_ids)
     others = np.setdiff1d(others, [*kinds, *query.own_ids])
     blocks = [plane_coordinates(rows[others[span]], point) for span in spans(len(others), rows.block_size)]
     own = rows.dims == 2
@@ -116,19 +117,21 @@ def _plane(comparison: Comparison, side: Side, metrics: tuple[Metric, ...], othe
         half_angle=side.standings[side.cosine.ids[-1]].angle if COSINE in metrics else None,
         marks=marks,
         others=np.concatenate([np.empty((0, 2)), *blocks]),
-        others_are_all=len(others) + len(kinds) + len(set(query.own_ids)) == rows.count,
+        others_are_all=are_all,
         query_is_word=query.is_word,
         ranks_alike=side.ranks_alike and not query.is_expression,
     )
 
 
 def _background_ids(side: Side, query: Query, most: int, favor_nearest: bool) -> Ids:
-    count = len(side.space)
+    searched = side.searched_ids
+    count = len(searched)
     if count <= most or not favor_nearest:
-        return np.unique(np.linspace(0, count - 1, min(count, most)).round().astype(np.int64))
+        return searched[np.unique(np.linspace(0, count - 1, min(count, most)).round().astype(np.int64))]
     # The nearest thin out gradually: a sharp limit would draw an edge.
     depth = max(1, most // 3)
     places = np.unique(np.geomspace(1, depth, depth).astype(np.int64)) - 1
-    lists = [ranking.top(depth).ids for ranking in Viewpoint(side.space, query).rankings.values()]
+    lists = [ranking.top(depth).ids for ranking in Viewpoint(side.space, query, side.among).rankings.values()]
     nearest = np.unique(np.concatenate([ids[places[places < len(ids)]] for ids in lists]))
-    return np.union1d(nearest, np.linspace(0, count - 1, max(0, most - len(nearest)), dtype=np.int64))
+    spread = np.linspace(0, count - 1, max(0, most - len(nearest)), dtype=np.int64)
+    return np.union1d(nearest, searched[spread])

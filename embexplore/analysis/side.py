@@ -38,9 +38,9 @@ class Standing:
 
 
 class Viewpoint:
-    """The query's point and its ranking of all rows, under each metric."""
+    """The query's point and its ranking of all rows, or of the rows `among`, under each metric."""
 
-    def __init__(self, space: BaseSpace, query: Query) -> None:
+    def __init__(self, space: BaseSpace, query: Query, among: Ids | None = None) -> None:
         self.space = space
         self.query = query
         self.points = {metric: points_of(space, [query], metric)[0] for metric in RIVALS}
@@ -50,9 +50,11 @@ class Viewpoint:
         estimates = list(
             space.rows.estimate_cosines(directions_of(np.array([self.points[m] for m in distinct])))
         )
-        own = np.array(query.own_ids, np.int64)
+        left_out = np.array(query.own_ids, np.int64)
+        if among is not None:
+            left_out = np.concatenate([left_out, np.delete(np.arange(len(space)), among)])
         self.rankings = {
-            metric: Ranking.by_metric(space.rows, metric, self.points[metric], estimate, own)
+            metric: Ranking.by_metric(space.rows, metric, self.points[metric], estimate, left_out)
             for metric, estimate in zip(RIVALS, (estimates[0], estimates[-1]), strict=True)
         }
 
@@ -90,6 +92,11 @@ class Side:
     standings: dict[int, Standing] = field(repr=False)
     space: BaseSpace = field(repr=False)
     points: dict[Metric, Float64] = field(repr=False)
+    among: Ids | None = field(default=None, repr=False)  # The rows that were searched, if not all.
+
+    @property
+    def searched_ids(self) -> Ids:
+        return np.arange(len(self.space)) if self.among is None else self.among
 
     def by(self, metric: Metric) -> Neighbors:
         return self.cosine if metric is COSINE else self.euclidean
