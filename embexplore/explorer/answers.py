@@ -35,8 +35,9 @@ def shown(word: str) -> str:
     return visible(word) if word and word == word.strip(" ") else quote(word)
 
 
-def comparison_record(comparison: Comparison) -> Record:
-    planes = planes_of(comparison, most_others=_BACKGROUND_WORDS)
+def comparison_record(comparison: Comparison, *, most_others: int = _BACKGROUND_WORDS) -> Record:
+    """All that the Neighbours view draws. Each plane has at most `most_others` unnamed words."""
+    planes = planes_of(comparison, most_others=most_others)
     words = {comparison.query, *(mark.word for side in planes for plane in side for mark in plane.marks)}
     return {
         "comparison": comparison.to_dict(),

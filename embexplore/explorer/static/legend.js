@@ -25,7 +25,7 @@ export function legend(planes, query, model) {
   ];
 }
 
-export function caption(planes) {
+export function caption(planes, model) {
   const own = Object.values(planes).map(([plane]) => plane.own_coordinates);
   return [
     own.includes(false) &&
@@ -33,7 +33,7 @@ export function caption(planes) {
     own.includes(true) && "Two dimensions are drawn as they are.",
     planes.original.length > 1 && "An expression gives each metric its own point, and so its own plane.",
     !planes.original[0].others_are_all && "Dots are the next nearest words and a sample of the rest.",
-    "Point at a word to follow it; click to ask about it.",
+    model.queries ? "Point at a word to follow it." : "Point at a word to follow it; click to ask about it.",
   ]
     .filter(Boolean)
     .join(" ");
