@@ -1,4 +1,4 @@
-"""Results on standard output, as a table, JSON or CSV."""
+"""Results on standard output, as a table, JSON, CSV, LaTeX or Markdown."""
 
 import json
 import os
@@ -13,6 +13,8 @@ from embexplore.display.blocks import Block
 from embexplore.display.result import Record, Result
 from embexplore.feedback import notice
 
+FORMATS = ("table", "json", "csv", "latex", "markdown")
+
 
 def emit(result: Result, output_format: str) -> None:
     if output_format == "json":
@@ -25,10 +27,14 @@ def emit(result: Result, output_format: str) -> None:
 
 def note_beside_csv(caveats: Iterable[str]) -> None:
     """CSV has no room for the sentences that must stand beside a result, so there they are notices."""
-    context = click.get_current_context(silent=True)
-    if context is not None and context.params.get("output_format") == "csv":
+    if _asked_format() == "csv":
         for text in caveats:
             notice(text)
+
+
+def _asked_format() -> str:
+    context = click.get_current_context(silent=True)
+    return "table" if context is None else str(context.params.get("output_format", "table"))
 
 
 def emit_json(record: Record) -> None:
@@ -46,7 +52,25 @@ def emit_csv(rows: Iterable[Record]) -> None:
 
 
 def emit_blocks(blocks: Iterable[Block]) -> None:
-    click.echo(terminal.render(blocks, colour=sys.stdout.isatty() and _shows_colour()))
+    """As --format asks: for a paper, or else for the terminal."""
+    if _asked_format() == "latex":
+        from embexplore.display import latex
+
+        click.echo(latex.render(blocks), nl=False)
+    elif _asked_format() == "markdown":
+        from embexplore.display import markdown
+
+        click.echo(markdown.render(blocks), nl=False)
+    else:
+        click.echo(terminal.render(blocks, colour=sys.stdout.isatty() and _shows_colour()))
+
+
+def emit_command(purpose: str, command: str) -> None:
+    """A line to paste into a shell, so it is never wrapped or escaped. In a paper it would be markup."""
+    if _asked_format() == "table":
+        click.echo(f"\n{purpose}:\n{visible(command)}")
+    else:
+        notice(f"{purpose}: {visible(command)}")
 
 
 def _shows_colour() -> bool:

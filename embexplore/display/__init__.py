@@ -1,1 +1,1 @@
-"""How results are laid out, for a terminal, a notebook or a page."""
+"""How results are laid out, for a terminal, a notebook, a page or a paper."""

@@ -25,6 +25,18 @@ class Result(ABC):
     def blocks(self) -> list[Block]:
         """What ``--format table`` prints."""
 
+    def to_latex(self) -> str:
+        """What ``--format latex`` prints."""
+        from embexplore.display import latex
+
+        return latex.render(self.blocks())
+
+    def to_markdown(self) -> str:
+        """What ``--format markdown`` prints."""
+        from embexplore.display import markdown
+
+        return markdown.render(self.blocks())
+
     def __iter__(self) -> Iterator[Any]:
         return iter(self.rows())
 

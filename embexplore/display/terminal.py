@@ -34,7 +34,9 @@ def render(blocks: Iterable[Block], *, width: int | None = None, colour: bool = 
         if isinstance(block, Paragraph):
             lines += _wrapped(block.line, min(width, _WIDEST_PARAGRAPH))
         else:
-            lines += _fitted(block.options if isinstance(block, Alternatives) else [[block]], width)
+            lines += _fitted(
+                first_that_fits(block, width) if isinstance(block, Alternatives) else [block], width
+            )
     return "\n".join("".join(_painted(span, colour) for span in line).rstrip(" ") for line in lines)
 
 
@@ -65,22 +67,28 @@ def _wrapped(line: Line, width: int) -> list[list[Span]]:
     return lines
 
 
-def _fitted(options: Sequence[Sequence[Table]], width: int) -> list[list[Span]]:
-    """The first option that fits whole. Failing that, the last, with its long labels cut as far as need be."""
+def first_that_fits(alternatives: Alternatives, width: int) -> Sequence[Table]:
+    """The first option that fits whole, or else the last."""
+    *wider, narrowest = alternatives.options
+    return next((tables for tables in wider if _fits(_laid_out(tables), width)), narrowest)
 
-    def laid_out(tables: Sequence[Table], longest: int) -> list[list[Span]]:
-        return [line for table in tables for line in [[], *_table_lines(table, longest)]][1:]
 
-    def fits(lines: list[list[Span]]) -> bool:
-        return max(map(_width, lines)) <= width
-
-    for tables in options:
-        if fits(lines := laid_out(tables, sys.maxsize)):
-            return lines
+def _fitted(tables: Sequence[Table], width: int) -> list[list[Span]]:
+    """With long labels cut as far as need be."""
+    if _fits(lines := _laid_out(tables), width):
+        return lines
     too_long = bisect_left(
-        range(width + 1), True, lo=_SHORTEST_CUT + 1, key=lambda cut: not fits(laid_out(options[-1], cut))
+        range(width + 1), True, lo=_SHORTEST_CUT + 1, key=lambda cut: not _fits(_laid_out(tables, cut), width)
     )
-    return laid_out(options[-1], too_long - 1)
+    return _laid_out(tables, too_long - 1)
+
+
+def _laid_out(tables: Sequence[Table], longest: int = sys.maxsize) -> list[list[Span]]:
+    return [line for table in tables for line in [[], *_table_lines(table, longest)]][1:]
+
+
+def _fits(lines: list[list[Span]], width: int) -> bool:
+    return max(map(_width, lines)) <= width
 
 
 def _cell(line: Line, longest: int) -> list[Span]:
