@@ -11,16 +11,20 @@ from embexplore._support.text import listing
 from embexplore.reduction.gaussian import RandomProjection
 from embexplore.reduction.learned import Learned
 from embexplore.reduction.method import FitOptions, Method
+from embexplore.reduction.ppa import Ppa
 from embexplore.reduction.principal import Pca, Svd
 from embexplore.reduction.rescaling import check_rescale, rescaled
 from embexplore.reduction.result import Reduction
 from embexplore.reduction.truncate import Truncation
+from embexplore.reduction.whitening import Whitening
 from embexplore.vectors.metrics import rivals_named
 from embexplore.vectors.rows import Rows
 
 SVD, PCA, RANDOM = Svd(), Pca(), RandomProjection()
 # The advice on size tries them in this order, and an earlier one wins a near tie.
-METHODS: dict[str, Method] = {method.name: method for method in (SVD, PCA, RANDOM, Truncation(), Learned())}
+METHODS: dict[str, Method] = {
+    method.name: method for method in (SVD, PCA, RANDOM, Truncation(), Whitening(), Ppa(), Learned())
+}
 DEFAULT_METHOD = SVD
 STUDIED_BY_DEFAULT = (SVD, PCA, RANDOM)
 
@@ -63,4 +67,5 @@ def reduce_rows(rows: Rows, method: Method, options: FitOptions, rescale: str | 
     check_rescale(rescale)
     fit = method.fit(rows, options)
     after, point_map = rescaled(fit, rows, rescale) if rescale else fit
-    return Reduction(method, options, rescale, rows, after, fit.rows, point_map)
+    unscaled = method.unscaled(rows, fit.rows, options)
+    return Reduction(method, options, rescale, rows, after, unscaled, point_map)

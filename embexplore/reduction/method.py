@@ -44,6 +44,7 @@ class Method(ABC):
     has_map = True
     moves_origin = False
     fits_neighbors = False  # It reads `k` and `metrics`, and is no evidence on angles against distances.
+    reshapes = False  # It changes the space on purpose, so the advice on size tries it only when it is named.
 
     @abstractmethod
     def fit(self, rows: Rows, options: FitOptions) -> Fit: ...
@@ -59,6 +60,10 @@ class Method(ABC):
     def caveat(self, before: Rows, after: Rows, options: FitOptions) -> Caveat | None:
         """A method that `fits_neighbors` gives one."""
         return None
+
+    def unscaled(self, before: Rows, after: Rows, options: FitOptions) -> Rows:
+        """`after` without any stretching of its coordinates, which would hide how much of `before` is left."""
+        return after
 
     def is_ready(self, rows: Rows, options: FitOptions) -> bool:
         """Whether `fit` would return with no long wait."""

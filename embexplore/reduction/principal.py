@@ -15,6 +15,7 @@ from embexplore.vectors.rows import Rows
 # The fit holds a few square matrices, of 3 GB each at this size.
 LARGEST_FIT = 20_000
 _TALL_BLOCK_ROWS = 4096
+_FLOAT32_STEP = float(np.finfo(np.float32).eps)
 
 
 class Svd(LinearMethod):
@@ -22,19 +23,34 @@ class Svd(LinearMethod):
     widths_nest = True
 
     def projection(self, rows: Rows, options: FitOptions) -> Projection:
-        axes = rows.remembered(
-            f"{self.name}-axes", lambda: principal_axes(rows, centred=self.moves_origin).axes
-        )
-        # Fewer rows than dimensions have fewer axes. Every row's further coordinates are zero.
-        axes = axes[: options.dims]
-        if len(axes) < options.dims:
-            axes = _completed(axes, options.dims)
+        axes = leading_axes(rows, options.dims, centred=self.moves_origin)
         return Projection(options.dims, axes.T, rows.mean if self.moves_origin else None)
 
 
 class Pca(Svd):
     name = "pca"
     moves_origin = True
+
+
+def leading_axes(rows: Rows, count: int, *, centred: bool) -> Float64:
+    """The `count` strongest axes (count, dims), from a fit that is made only once."""
+    name = "pca-axes" if centred else "svd-axes"
+    axes = rows.remembered(name, lambda: principal_axes(rows, centred=centred).axes)[:count]
+    # Fewer rows than dimensions have fewer axes. Every row's further coordinates are zero.
+    return _completed(axes, count) if len(axes) < count else axes
+
+
+def principal_deviations(rows: Rows) -> Float64:
+    """The standard deviation along each of PCA's axes (dims,). Past the data's rank it is exactly zero."""
+
+    def deviations() -> Float64:
+        variances = principal_axes(rows, centred=True).energies / max(1, rows.count - 1)
+        # Rounding to float32 spreads the rows a little in every direction, in proportion to their lengths.
+        rounding = _FLOAT32_STEP**2 * (variances.sum() + rows.mean @ rows.mean)
+        real = variances[variances > rounding]
+        return np.pad(np.sqrt(real), (0, rows.dims - len(real)))
+
+    return rows.remembered("pca-deviations", deviations)
 
 
 class PrincipalAxes(NamedTuple):

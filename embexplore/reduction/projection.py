@@ -23,7 +23,7 @@ class Projection:
     dims: int
     axes: Float64 | None = None  # (source dims, dims). None keeps the first coordinates.
     mean: Float64 | None = None
-    scale: float = 1.0
+    scale: float | Float64 | None = None  # One factor for all coordinates, or one for each.
     rescale: str | None = None
 
     def __call__(self, points: Floats) -> Float64:
@@ -46,20 +46,21 @@ class Projection:
         return points.astype(np.float64) if self.mean is None else points - self.mean
 
     def finish(self, coordinates: Float64, points: Floats) -> Float64:
-        reduced = coordinates[..., : self.dims]
-        if self.rescale is None:
-            return reduced if self.scale == 1.0 else reduced * self.scale
-        return with_lengths(reduced, points, self.rescale)
+        reduced = self._scaled(coordinates[..., : self.dims])
+        return reduced if self.rescale is None else with_lengths(reduced, points, self.rescale)
+
+    def _scaled(self, coordinates: Float64) -> Float64:
+        return coordinates if self.scale is None else coordinates * self.scale
 
     def as_matrix(self, source_dims: int) -> Float64:
         """(source dims, dims), with the scale folded in."""
-        return (np.eye(source_dims, self.dims) if self.axes is None else self.axes) * self.scale
+        return self._scaled(np.eye(source_dims, self.dims) if self.axes is None else self.axes)
 
     def pull_back(self, directions: Float64, source_dims: int) -> Float64:
         """For each q, the vector b in the source space with projected(x) · q = (x − mean) · b."""
         if self.axes is None:
             return np.pad(directions, ((0, 0), (0, source_dims - self.dims)))
-        return directions @ self.axes.T * self.scale
+        return self._scaled(directions) @ self.axes.T
 
 
 def with_lengths(reduced: Floats, points: Floats, rescale: str) -> Float64:

@@ -16,7 +16,9 @@ class Reduction:
     rescale: str | None
     before: Rows
     after: Rows
-    unscaled: Rows  # `after` without its rescaling, which would hide what the method itself kept.
+    unscaled: (
+        Rows  # `after` without its rescaling or whitening, which would hide what the method itself kept.
+    )
     point_map: PointMap | None
 
     @property
