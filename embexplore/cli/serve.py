@@ -20,7 +20,7 @@ from embexplore.queries.query import resolve
 from embexplore.reduction import default_dims, method_of
 
 if TYPE_CHECKING:
-    from embexplore.explorer.app import Explorer
+    from embexplore.explorer.core import Explorer
     from embexplore.explorer.settings import Compression
 
 
@@ -81,8 +81,8 @@ class _KeepingConsole(Console):
 
 def open_explorer(query: str | None, k: int, reducing: Reducing, models: Models) -> "Explorer":
     """Loads the models, and answers the first query here, where a long fit has a progress bar."""
-    from embexplore.explorer.app import Explorer
     from embexplore.explorer.commands import Commands
+    from embexplore.explorer.core import Explorer
     from embexplore.explorer.session import Session
     from embexplore.explorer.settings import Settings
 

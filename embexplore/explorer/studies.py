@@ -1,12 +1,15 @@
-"""The Study view's work: the default study, and examples under the page's settings."""
+"""The Study view's work and routes: the default study, and examples under the page's settings."""
 
 from dataclasses import replace
 from typing import NamedTuple
 
+from flask import Flask, Response, abort
+
 from embexplore.codecs import DEFAULT_CODEC
 from embexplore.display.result import Record
-from embexplore.explorer.answers import study_record
+from embexplore.explorer.answers import file_bytes, study_record
 from embexplore.explorer.commands import Commands
+from embexplore.explorer.core import EXTENSION, JOB_VERBS, Explorer
 from embexplore.explorer.jobs import JobRunner
 from embexplore.explorer.session import Session
 from embexplore.explorer.settings import Settings
@@ -63,3 +66,15 @@ class Studies(JobRunner[_Findings]):
         notice(f"{unfitted.title} is not fitted yet, so the examples use {DEFAULT_METHOD.name}.")
         quick = replace(settings.compression, method=DEFAULT_METHOD, codec=DEFAULT_CODEC, asked_bytes=None)
         return replace(settings, compression=quick)
+
+
+def add_routes(app: Flask, explorer: Explorer) -> None:
+    studies = explorer.add_jobs(Studies(explorer.session, explorer.commands))
+    app.route("/api/study", methods=JOB_VERBS, endpoint="study")(lambda: explorer.control(studies))
+
+    @app.get(f"/api/study.{EXTENSION}")
+    def study_file(extension: str) -> Response:
+        finished = studies.finished(explorer.settings())
+        if finished is None:
+            abort(409, "No study with these settings has finished: run it first.")
+        return explorer.download(f"study.{extension}", lambda: file_bytes(finished, extension))

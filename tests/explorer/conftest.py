@@ -246,7 +246,7 @@ def visit(browser, serve):
             page.on("request", lambda sent: address[:-1] in sent.url or problems.append(sent.url))
             page.goto(address + at)
             opened = Visit(page, address)
-            if "view=study" not in at:
+            if "view=" not in at:
                 opened.settle()
             return opened
 

@@ -1,13 +1,17 @@
 // Talks to the server.
 
+const RESTARTED = 412; // The status by which a server refuses the page of an earlier one.
+
 export async function send(path, parameters = {}, method = "GET") {
+  const headers = { "Embexplore-Run": document.documentElement.dataset.run };
   let response;
   try {
-    response = await fetch(`/api/${path}?${new URLSearchParams(parameters)}`, { method });
+    response = await fetch(`/api/${path}?${new URLSearchParams(parameters)}`, { method, headers });
   } catch {
     throw new Error("The explorer has stopped: run 'embexplore serve' again, and reload this page.");
   }
   if (response.ok) return response;
+  if (response.status === RESTARTED) dispatchEvent(new Event("restarted"));
   const failure = await response.json().catch(() => ({}));
   throw new Error(failure.error ?? `The server refused the request: ${response.statusText}.`);
 }

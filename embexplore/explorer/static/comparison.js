@@ -11,7 +11,7 @@ import { differences } from "./state.js";
 
 const PATIENCE = 700; // Milliseconds. Then lists that wait for their successors fade.
 
-export function setUpComparison(state, model) {
+export function setUp(state, model) {
   const root = $("#answer");
   const view = new AnswerView(state, model);
   const fitOffer = new FitOffer(state, refresh);

@@ -1,13 +1,13 @@
 // The slider and the other settings. The server says which methods and codecs there are, and what each needs.
 
 import { $, $$, fill, html } from "./dom.js";
-import { STUDY_SETTINGS } from "./study.js";
 
 export const NO_METHOD = "none";
 const AUTO = "auto"; // As the bytes a word: the codec's own choice for the width.
 const SETTINGS = ["dims", "method", "metric", "seed", "rescale", "dtype", "bytes", "k"];
 
-export function setUpControls(state, model) {
+/** `views` has each view's module, by name. */
+export function setUpControls(state, model, views) {
   $("#slider").max = $("#dims").max = model.dims;
   $("#k").max = model.most_neighbors;
   const option = ({ name }) => html("option", { value: name }, name);
@@ -35,8 +35,7 @@ export function setUpControls(state, model) {
     }
     // These stay in sight, so that the row of controls holds still.
     for (const input of $$("#slider, #dims, #rescale")) input.disabled = !reduces;
-    // A study runs every method and width, and samples its words.
-    const shown = view === "study" ? STUDY_SETTINGS : settingsInUse(settings, model);
+    const shown = views[view].settings ?? settingsInUse(settings, model);
     for (const control of $$("[data-setting]")) control.hidden = !shown.includes(control.dataset.setting);
     $("#slider").style.setProperty("--share", shareOf($("#slider").value, model));
   }

@@ -82,7 +82,7 @@ export function setUpSearch(state) {
   addEventListener("keydown", (event) => {
     if (event.key !== "/" || event.target === input || event.metaKey) return;
     event.preventDefault();
-    if (state.view !== "neighbors") state.go({ view: "neighbors" });
+    if ($("#search").hidden) state.go({ view: "neighbors" });
     input.focus();
     input.select();
   });

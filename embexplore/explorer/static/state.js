@@ -4,38 +4,57 @@ const PAUSE = 300; // Milliseconds. A run of arrow keys makes one step in the hi
 
 export const differences = (a, b) => Object.keys(a).filter((name) => a[name] !== b[name]);
 
+/** Changes to other names than those of `values` are ignored. */
+const updated = (values, changes) =>
+  Object.fromEntries(Object.entries(values).map(([name, value]) => [name, changes[name] ?? value]));
+
 export class State {
   #start;
+  #views;
+  #firstKeys;
   #listeners = [];
+  #addressListeners = [];
   #timer = null;
 
-  /** `start` names the settings that this server takes, with their first values. All are held as text. */
-  constructor(start) {
+  /**
+   * `start` names the settings that this server takes, with their first values, and `views` names the views.
+   * `keys` has what the views keep for themselves, such as a zoom, with its first values. All are held as text.
+   */
+  constructor(start, views, keys) {
     this.#start = start;
+    this.#views = views;
+    this.#firstKeys = keys;
     this.#read();
     history.replaceState(null, "", this.address());
     addEventListener("popstate", () => {
       this.#forgetTimer();
       this.#read();
-      this.#announce();
+      this.#announce([...this.#listeners, ...this.#addressListeners]);
     });
   }
 
-  /** Calls `listener` now, and after each change. */
+  /** Calls `listener` now, and after each change of the view or the settings. */
   watch(listener) {
     this.#listeners.push(listener);
     listener();
   }
 
-  address({ view = this.view, ...changes } = {}) {
-    const settings = { ...this.settings, ...changes };
-    return `/?${new URLSearchParams(view === "study" ? { view, ...settings } : settings)}`;
+  /** Calls `listener` now, and after any change, even of a view's own `keys` alone. */
+  watchAddress(listener) {
+    this.#addressListeners.push(listener);
+    listener();
+  }
+
+  /** The first view, and keys that have their first value, are left out. */
+  address(changes = {}) {
+    const unwritten = { view: this.#views[0], ...this.#firstKeys };
+    const all = Object.entries({ view: this.view, ...this.settings, ...this.keys, ...changes });
+    return `/?${new URLSearchParams(all.filter(([name, value]) => value !== unwritten[name]))}`;
   }
 
   /** A change that is a step in the history. */
-  go({ view = this.view, ...changes }) {
+  go(changes) {
     if (this.#timer !== null) this.#record();
-    this.view = view;
     this.preview(changes);
     this.#record();
   }
@@ -43,8 +62,12 @@ export class State {
   /** A change that is still under way, like a slider in the hand. `settle` ends it. */
   preview(changes) {
     this.#forgetTimer();
-    this.settings = { ...this.settings, ...changes };
-    this.#announce();
+    this.view = changes.view ?? this.view;
+    this.settings = updated(this.settings, changes);
+    this.keys = updated(this.keys, changes);
+    const isKeysAlone = Object.keys(changes).every((name) => name in this.keys);
+    if (!isKeysAlone) this.#announce(this.#listeners);
+    this.#announce(this.#addressListeners);
   }
 
   settle() {
@@ -64,11 +87,10 @@ export class State {
   }
 
   #read() {
-    const given = new URLSearchParams(location.search);
-    this.view = given.get("view") === "study" ? "study" : "neighbors";
-    this.settings = Object.fromEntries(
-      Object.entries(this.#start).map(([name, value]) => [name, given.get(name) ?? value]),
-    );
+    const given = Object.fromEntries(new URLSearchParams(location.search));
+    this.view = this.#views.includes(given.view) ? given.view : this.#views[0];
+    this.settings = updated(this.#start, given);
+    this.keys = updated(this.#firstKeys, given);
   }
 
   #record() {
@@ -81,7 +103,7 @@ export class State {
     this.#timer = null;
   }
 
-  #announce() {
-    for (const listener of this.#listeners) listener();
+  #announce(listeners) {
+    for (const listener of listeners) listener();
   }
 }

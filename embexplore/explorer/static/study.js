@@ -8,9 +8,10 @@ import { counted, listing } from "./format.js";
 import { Job, showProgress } from "./job.js";
 import { showError, showNotices } from "./messages.js";
 
-export const STUDY_SETTINGS = ["k", "seed"];
+// A study runs every method and width, and samples its words.
+export const settings = ["k", "seed"];
 
-export function setUpStudy(state, model) {
+export function setUp(state, model) {
   const curves = new Curves($("#curves"));
   const button = $("#study-button");
   const job = new Job("study", (status) => {
@@ -19,7 +20,7 @@ export function setUpStudy(state, model) {
 
   function show(status) {
     const isSame = (name) => Number(status.settings?.[name]) === Number(state.settings[name]);
-    const isOurs = STUDY_SETTINGS.every(isSame);
+    const isOurs = settings.every(isSame);
     const isRunning = status.state === "running";
     const isDone = isOurs && status.state === "done";
     const hadFocus = document.activeElement === button;

@@ -1,0 +1,35 @@
+"""The Neighbours view's routes."""
+
+from flask import Flask, Response
+
+from embexplore.display.result import Record
+from embexplore.explorer.answers import comparison_record, file_bytes, original_record
+from embexplore.explorer.choices import sizes_record
+from embexplore.explorer.core import EXTENSION, Explorer
+from embexplore.explorer.session import NotFittedError
+
+
+def add_routes(app: Flask, explorer: Explorer) -> None:
+    session = explorer.session
+
+    @app.get("/api/compare")
+    def comparison() -> Record:
+        settings = explorer.settings()
+        with explorer.working() as watcher:
+            try:
+                record = comparison_record(session.compare(settings))
+            except NotFittedError:
+                record = original_record(session.space, settings.query, settings.k)
+        return record | {
+            "fit": explorer.fits.describe(settings),
+            "sizes": sizes_record(settings),
+            "command": explorer.commands.compare(settings),
+            "notices": list(dict.fromkeys([*record["notices"], *watcher.notices])),
+        }
+
+    @app.get(f"/api/compare.{EXTENSION}")
+    def comparison_file(extension: str) -> Response:
+        settings = explorer.settings()
+        return explorer.download(
+            f"compare.{extension}", lambda: file_bytes(session.compare(settings), extension)
+        )
