@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from embexplore._support.arrays import Ids
 from embexplore._support.checks import whole_number
-from embexplore._support.text import quote
+from embexplore._support.text import counted, quote
+from embexplore.analysis.axis import Axis, is_axis, reversed_axis
 from embexplore.analysis.compare_text import comparison_blocks
 from embexplore.analysis.explanation import explain
 from embexplore.analysis.side import Side, Standing, Viewpoint
 from embexplore.display.blocks import Block
 from embexplore.display.result import Record, Result
 from embexplore.errors import QueryError
-from embexplore.queries.lookup import query_for
+from embexplore.queries.lookup import query_for, rows_of
 from embexplore.queries.pairing import Pairing, pair_up
 from embexplore.queries.query import Query, QueryLike
 from embexplore.queries.remarks import Remark, built_from_subwords, remark_column, remark_records
@@ -32,6 +35,9 @@ class Comparison(Result):
     reduced: Side
     asked: Query = field(repr=False)
     pairing: Pairing = field(repr=False)
+    # An axis that is searched among listed words has both: all those words' positions, and its other end.
+    axis: Axis | None = field(default=None, repr=False)
+    opposite: Comparison | None = field(default=None, repr=False)
 
     @property
     def query(self) -> str:
@@ -41,6 +47,20 @@ class Comparison(Result):
     def k(self) -> int:
         """The lists' length, which a small vocabulary may have cut."""
         return len(self.original.euclidean)
+
+    @property
+    def searched(self) -> str:
+        """What the lists and the ranks are among: ``30,000 words (glove.txt)``, or ``40 shared listed words``."""
+        space, among = self.original.space, self.original.among
+        count, noun = (len(space), "word") if among is None else (len(among), "listed word")
+        if self.pairing.is_reduction:
+            return f"{counted(count, noun)} ({space.name})"
+        return counted(count, f"shared {noun}")
+
+    @property
+    def ends(self) -> list[Comparison]:
+        """This comparison, and then its opposite if it has one."""
+        return [self] if self.opposite is None else [self, self.opposite]
 
     @property
     def sides(self) -> dict[str, Side]:
@@ -58,7 +78,11 @@ class Comparison(Result):
 
     @property
     def explanation(self) -> str:
-        return " ".join(explain(self))
+        return " ".join(self.paragraphs)
+
+    @property
+    def paragraphs(self) -> list[str]:
+        return explain(self) if self.axis is None else self.axis.paragraphs(self.pairing.times)
 
     @property
     def remarks(self) -> tuple[Remark, ...]:
@@ -76,7 +100,11 @@ class Comparison(Result):
         return [row for row in self.reduced.by(metric).ids if row not in before]
 
     def plot(self) -> Figure:
-        """The plane figure, before and after."""
+        """The plane figure, before and after. An axis has a figure of its own, with its words in a row."""
+        if self.axis is not None:
+            from embexplore.plots.axis_figure import axis_figure
+
+            return axis_figure(self)
         from embexplore.plots.plane_figure import comparison_figure
 
         return comparison_figure(self)
@@ -96,7 +124,7 @@ class Comparison(Result):
             }
             for row, before in self.original.standings.items()
         ]
-        return {
+        record = {
             "query": self.query,
             "k": self.k,
             **lists,
@@ -107,14 +135,20 @@ class Comparison(Result):
             "from_subwords": built_from_subwords(self.remarks),
             "remarks": remark_records(self.remarks),
         }
+        if self.original.among is not None:
+            record["among"] = len(self.original.among)
+        if self.axis is not None and self.opposite is not None:
+            record |= {"axis": self.axis.record(), "opposite": self.opposite.to_dict()}
+        return record
 
     def rows(self) -> list[Record]:
         remarks = remark_column(self.remarks)
         return [
-            {"query": self.query, "space": name, "metric": metric.name, "rank": rank, **entry, **remarks}
-            for name, side in self.sides.items()
+            {"query": end.query, "space": name, "metric": metric.name, "rank": rank, **entry, **remarks}
+            for end in self.ends
+            for name, side in end.sides.items()
             for metric in RIVALS
-            for rank, entry in enumerate(self._entries(side, metric), 1)
+            for rank, entry in enumerate(end._entries(side, metric), 1)
         ]
 
     def blocks(self) -> list[Block]:
@@ -137,24 +171,49 @@ def _facts(standing: Standing) -> Record:
     return {name: value for name, value in asdict(standing).items() if name != "word"}
 
 
-def compare(original: BaseSpace, reduced: BaseSpace | Pairing, query: QueryLike, k: int = 10) -> Comparison:
+def compare(
+    original: BaseSpace,
+    reduced: BaseSpace | Pairing,
+    query: QueryLike,
+    k: int = 10,
+    *,
+    among: Iterable[str] | None = None,
+) -> Comparison:
     """The `k` nearest words by cosine and by Euclidean distance, in a space and in its reduction.
 
-    `reduced` may be any second space. Only the words that both have are searched.
+    `reduced` may be any second space. Only the words that both have are searched. With `among`, only those words
+    are, ranks count only them, and an axis such as ``"she - he"`` is shown from both ends.
     """
     k = whole_number("k", k, 1)
     pairing = pair_up(original, reduced)
-    asked = pairing.resolve(query)
-    views = [Viewpoint(space, asked) for space in (pairing.before, pairing.after)]
+    return compare_in(pairing, pairing.resolve(query), k, listed_rows(pairing, among))
+
+
+def listed_rows(pairing: Pairing, among: Iterable[str] | None) -> Ids | None:
+    return None if among is None else rows_of(pairing.before.vocabulary, among, option="among")
+
+
+def compare_in(pairing: Pairing, asked: Query, k: int, among: Ids | None) -> Comparison:
+    """`compare`, with its words looked up already."""
+    comparison = _one_end(pairing, asked, k, among)
+    if among is None or not is_axis(asked):
+        return comparison
+    axis = Axis.of(asked, comparison.original, comparison.reduced)
+    return replace(comparison, axis=axis, opposite=_one_end(pairing, reversed_axis(asked), k, among))
+
+
+def _one_end(pairing: Pairing, asked: Query, k: int, among: Ids | None) -> Comparison:
+    views = [Viewpoint(space, asked, among) for space in (pairing.before, pairing.after)]
     lists = [[view.neighbors(metric, k) for metric in RIVALS] for view in views]
     if not all(found.words for pair in lists for found in pair):
+        remedy = "load more words" if among is None else "list more words"
         raise QueryError(
-            f"No other word with an angle is left to compare {quote(asked.label)} with: load more words."
+            f"No other word with an angle is left to compare {quote(asked.label)} with: {remedy}."
         )
 
     ids = list(dict.fromkeys(row for pair in lists for found in pair for row in found.ids))
     sides = []
     for heading, view, (cosine, euclidean) in zip(pairing.headings, views, lists, strict=True):
         standings = dict(zip(ids, view.standings(np.array(ids)), strict=True))
-        sides.append(Side(heading, cosine, euclidean, standings, view.space, view.points))
+        sides.append(Side(heading, cosine, euclidean, standings, view.space, view.points, among))
     return Comparison(sides[0], sides[1], asked, pairing)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from embexplore._support.text import counted, quote
-from embexplore.analysis.explanation import change_between, explain
+from embexplore.analysis.axis import end_of
+from embexplore.analysis.explanation import change_between
 from embexplore.analysis.side import Side
 from embexplore.display.blocks import Alternatives, Block, Line, Paragraph, Span, Table, footnote, number
 from embexplore.queries.remarks import remark_blocks
@@ -16,31 +17,53 @@ if TYPE_CHECKING:
 
 
 def comparison_blocks(comparison: Comparison) -> list[Block]:
-    space, sides = comparison.original.space, list(comparison.sides.values())
-    source = f"words ({space.name})" if comparison.pairing.is_reduction else "shared words"
-    layouts = [
-        [_table(comparison, sides, scores=True)],
-        [_table(comparison, sides, scores=False)],
-        [_table(comparison, [side], scores=True) for side in sides],
-    ]
-    if comparison.pairing.is_reduction:
-        key = f"* only this metric picks it;  →N lost, now at rank N;  + new after {change_between(comparison.pairing)}"
-    else:
-        key = "* only this metric picks it;  →N its rank in the second;  + not in the first"
+    if comparison.opposite is not None:
+        return _axis_blocks(comparison, comparison.opposite)
+    title = Span(f"The {comparison.k:,} nearest to {quote(comparison.query)}", "strong")
     return [
-        Paragraph(
-            [
-                Span(f"The {comparison.k:,} nearest to {quote(comparison.query)}", "strong"),
-                f" among {len(space):,} {source}",
-            ]
-        ),
-        Alternatives(layouts),
-        footnote(key),
+        Paragraph([title, f" among {comparison.searched}"]),
+        _lists(comparison),
+        _key(comparison),
         *remark_blocks(comparison.remarks),
         Paragraph(_tally(comparison)),
-        *map(Paragraph, explain(comparison)),
+        *map(Paragraph, comparison.paragraphs),
         footnote("One query is an anecdote: 'embexplore study' measures thousands."),
     ]
+
+
+def _axis_blocks(comparison: Comparison, opposite: Comparison) -> list[Block]:
+    blocks: list[Block] = [
+        Paragraph([Span(f"Along {quote(comparison.query)}", "strong"), f" among {comparison.searched}"])
+    ]
+    for end in (comparison, opposite):
+        title = Span(f"Towards {quote(end_of(end.asked))}", "strong")
+        blocks += [Paragraph([title, f": the {end.k:,} nearest to {quote(end.query)}"]), _lists(end)]
+    blocks.append(_key(comparison))
+    if set(comparison.original.cosine.ids) & set(opposite.original.cosine.ids):
+        overlap = (
+            "The list is short, so its two ends overlap. A word with a negative cosine leans the other way."
+        )
+        blocks.append(footnote(overlap, joined=True))
+    return [*blocks, *remark_blocks(comparison.remarks), *map(Paragraph, comparison.paragraphs)]
+
+
+def _lists(comparison: Comparison) -> Alternatives:
+    sides = list(comparison.sides.values())
+    return Alternatives(
+        [
+            [_table(comparison, sides, scores=True)],
+            [_table(comparison, sides, scores=False)],
+            [_table(comparison, [side], scores=True) for side in sides],
+        ]
+    )
+
+
+def _key(comparison: Comparison) -> Paragraph:
+    if comparison.pairing.is_reduction:
+        marks = f"→N lost, now at rank N;  + new after {change_between(comparison.pairing)}"
+    else:
+        marks = "→N its rank in the second;  + not in the first"
+    return footnote(f"* only this metric picks it;  {marks}")
 
 
 def _table(comparison: Comparison, sides: list[Side], *, scores: bool) -> Table:
