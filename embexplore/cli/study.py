@@ -20,7 +20,7 @@ from embexplore.feedback import notice
 from embexplore.survival.extras import MEASURES
 from embexplore.survival.verdict import fitted_paragraphs
 
-_OUTPUT_OPTIONS = ("plot", "html", "per_word", "output_format")
+_OUTPUT_OPTIONS = ("details", "plot", "html", "per_word", "output_format")
 _LIST_OPTIONS = ("dims", "bytes")
 
 
@@ -29,6 +29,8 @@ _LIST_OPTIONS = ("dims", "bytes")
 @click.option(
     "--measure", type=click.Choice([*MEASURES, "all"]), multiple=True, help="Add a measure. May repeat."
 )
+@click.option("--details", is_flag=True, help="Also print the full prose, pair correlation and the controls.")
+@click.option("--controls", is_flag=True, help="Find why one metric wins at every width of svd, not at one.")
 @path_option("--plot", help="Also draw the survival curves, as .png, .svg or .pdf.")
 @path_option("--html", help="Also write a self-contained report.")
 @path_option("--per-word", help="Also write each query word's figures, as CSV.")
@@ -38,6 +40,8 @@ def command(
     sampling: Sampling,
     models: Models,
     measure: tuple[str, ...],
+    details: bool,
+    controls: bool,
     plot: str | None,
     html: str | None,
     per_word: str | None,
@@ -46,11 +50,12 @@ def command(
     """Do angles survive reduction better than distances?
 
     Measures how many of their nearest neighbours words keep, and how well pairs keep their order, under cosine and
-    under Euclidean distance. Says which wins where, by how much, and why.
+    under Euclidean distance. Says which wins where and why, and which method keeps the most.
 
     \b
     Examples:
       embexplore study
+      embexplore study --method svd --method whiten --method ppa --dims 50 --details
       embexplore study -m glove.txt --method svd --dims 25,50,100 --html report.html
       embexplore study --dtype int8 --dtype binary
       embexplore study -m glove.txt --against umap.csv --measure trustworthiness
@@ -59,9 +64,9 @@ def command(
     for path, role in ((html, "the report"), (per_word, "the per-word table")):
         if path is not None:
             writable_path(path, force=True, role=role)
-    result = studying.run(models, sampling, measure)
+    result = studying.run(models, sampling, measure, controls=controls)
     note_beside_csv(fitted_paragraphs(result))
-    emit(result, output_format)
+    emit(result.details() if details else result, output_format)
     if plot is not None:
         write_figure(result.plot(), plot)
     if html is not None:

@@ -43,6 +43,7 @@ class Method(ABC):
     is_slow = False  # It is fitted only when the user names it, and once for each width.
     has_map = True
     moves_origin = False
+    is_lossless_at_full_width = False  # It then keeps every angle and distance.
     fits_neighbors = False  # It reads `k` and `metrics`, and is no evidence on angles against distances.
     reshapes = False  # It changes the space on purpose, so the advice on size tries it only when it is named.
 

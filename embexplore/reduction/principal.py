@@ -21,6 +21,7 @@ _FLOAT32_STEP = float(np.finfo(np.float32).eps)
 class Svd(LinearMethod):
     name = "svd"
     widths_nest = True
+    is_lossless_at_full_width = True
 
     def projection(self, rows: Rows, options: FitOptions) -> Projection:
         axes = leading_axes(rows, options.dims, centred=self.moves_origin)
@@ -30,6 +31,7 @@ class Svd(LinearMethod):
 class Pca(Svd):
     name = "pca"
     moves_origin = True
+    is_lossless_at_full_width = False
 
 
 def leading_axes(rows: Rows, count: int, *, centred: bool) -> Float64:

@@ -8,6 +8,7 @@ from embexplore.vectors.rows import Rows
 class Truncation(LinearMethod):
     name = "truncate"
     widths_nest = True
+    is_lossless_at_full_width = True
 
     def projection(self, rows: Rows, options: FitOptions) -> Projection:
         return Projection(options.dims)

@@ -1,8 +1,11 @@
 """The measures of neighbourhoods that a study adds on request. None needs a words × words array."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from embexplore._support.arrays import Float64, Ids
+from embexplore._support.checks import one_of
 from embexplore._support.parallel import spans
 from embexplore.feedback import progress
 from embexplore.queries.sets import QuerySet, WordQueries
@@ -12,9 +15,20 @@ from embexplore.spaces.base import BaseSpace
 from embexplore.survival.sweep import Sweep
 from embexplore.vectors.metrics import RIVALS, directions_of
 
-MEASURES = ("trustworthiness", "continuity", "rnx", "stress", "hubness", "position")
+MEASURES = ("across", "trustworthiness", "continuity", "rnx", "stress", "hubness", "position")
+ACROSS = ("cosine_to_euclidean", "euclidean_to_cosine")  # The metric before, and the metric after.
 POSITION_BANDS = 5
 _RNX_SIZES = (1, 2, 5, 10, 20, 50, 100)
+
+
+def chosen_measures(asked: Iterable[str], *, queries_are_words: bool) -> tuple[str, ...]:
+    """One name or several. "all" stands for those that suit the queries."""
+    names = {
+        one_of("measure", name, (*MEASURES, "all")) for name in ([asked] if isinstance(asked, str) else asked)
+    }
+    if "all" in names:
+        names |= {name for name in MEASURES if queries_are_words or name != "position"}
+    return tuple(name for name in MEASURES if name in names)
 
 
 def rank_quality(space: BaseSpace, queries: QuerySet, lists: Ids, own_lists: Ids) -> Float64:

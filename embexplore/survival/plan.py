@@ -1,6 +1,6 @@
 """Which reductions a study runs, and which of them can share a pass over the rows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ from embexplore.codecs import codec_named
 from embexplore.codecs.codec import Codec
 from embexplore.errors import OptionError
 from embexplore.feedback import progress
-from embexplore.reduction import PCA, STUDIED_BY_DEFAULT, SVD, method_of
+from embexplore.reduction import PCA, STUDIED_BY_DEFAULT, SVD, default_dims, method_of
 from embexplore.reduction.method import FitOptions, Method
 from embexplore.reduction.rescaling import check_rescale
 from embexplore.spaces.base import BaseSpace
@@ -34,6 +34,12 @@ class Setting(NamedTuple):
     control: str | None = None  # The cause that this row isolates.
     dtype: str | None = None  # Where the vectors are then rounded,
     bytes_per_word: int | None = None  # and to what size.
+    changes_nothing: bool = False  # Such as a rotation. It is no evidence for either metric.
+
+
+def lengths_restored(dims: int) -> Setting:
+    """The shortening control."""
+    return Setting(f"{SVD.name}+rescale", dims, "original", SHORTENING)
 
 
 class Trial(NamedTuple):
@@ -51,8 +57,16 @@ def ladder(width: int) -> list[int]:
     return sorted(dims for dims in widths if min(2, width - 1) <= dims <= width and dims)
 
 
+def usual_width(widths: Iterable[int], full_width: int) -> int:
+    """The one nearest to the default, of which a verdict speaks."""
+    return min(widths, key=lambda dims: abs(dims - default_dims(full_width)))
+
+
 class Plan:
-    """The settings of each method. Those under None are only rounded. `options` is for every width's fit."""
+    """The settings of each method. Those under None are only rounded. `options` is for every width's fit.
+
+    `method` is one, a list, a mapping from names, or None for the default ones.
+    """
 
     def __init__(
         self,
@@ -81,21 +95,31 @@ class Plan:
         widths = ladder(space.dims) if dims is None else _widths(dims, space.dims)
         if dims is None and asked_sizes:  # The ladder is ours, so it must suit the sizes that the user gave.
             widths = [width for width in widths if _can_take(codecs, width, asked_sizes)] or [space.dims]
-        for one, name in _methods(method).items():
+        for name, one in methods_by_name(method).items():
             settings = [Setting(name, width, rescale) for width in widths]
-            self._settings[one] = _rounded(settings, codecs, asked_sizes) if codecs else settings
-        if method is None and rescale is None and not codecs:
-            self._add_controls([width for width in widths if width < space.dims])
+            if codecs:
+                settings = _rounded(settings, codecs, asked_sizes)
+            elif one.is_lossless_at_full_width and widths[-1] == space.dims and rescale != "unit":
+                settings[-1] = settings[-1]._replace(changes_nothing=True)
+            self._settings.setdefault(one, []).extend(settings)
 
     @property
     def methods(self) -> list[Method]:
         return [method for method in self._settings if method is not None]
 
-    def _add_controls(self, narrower: list[int]) -> None:
-        restored = [Setting(f"{SVD.name}+rescale", width, "original", SHORTENING) for width in narrower]
-        centred = Setting(PCA.name, self._space.dims, control=CENTRING)
-        self._settings[SVD] += restored
-        self._settings[PCA] = [*self._settings[PCA][: len(narrower)], centred]
+    def add_controls(self) -> None:
+        """svd with lengths restored and, beside pca, centring alone."""
+        plain = self._settings.get(SVD, [])
+        if not plain or any(one != Setting(SVD.name, one.dims) for one in plain if not one.changes_nothing):
+            raise OptionError(
+                "explains svd's result: name svd among the methods, with no rescaling or rounding.",
+                option="controls",
+            )
+        full = self._space.dims
+        self._settings[SVD] = plain + [lengths_restored(one.dims) for one in plain if one.dims < full]
+        if PCA in self._settings:
+            narrower = [one for one in self._settings[PCA] if one.dims < full]
+            self._settings[PCA] = [*narrower, Setting(self._settings[PCA][0].method, full, control=CENTRING)]
 
     def run(self, observe: Callable[[Trial], None]) -> None:
         with progress("Studying", len(self._settings)) as advance_methods:
@@ -174,13 +198,16 @@ def _rounded(settings: list[Setting], codecs: list[type[Codec]], sizes: list[int
     return rounded
 
 
-def _methods(given: Any) -> dict[Method, str]:
-    """Each method with its name in the study. Two transformers of one class are told apart by a prime."""
-    methods = STUDIED_BY_DEFAULT if given is None else _listed(given, "method")
-    names: dict[Method, str] = {}
-    for method in dict.fromkeys(map(method_of, methods)):
+def methods_by_name(given: Any) -> dict[str, Method]:
+    """Two transformers of one class are told apart by a prime."""
+    if isinstance(given, Mapping):
+        return {name: method_of(one) for name, one in given.items()}
+    methods: dict[str, Method] = {}
+    for method in dict.fromkeys(
+        map(method_of, _listed(STUDIED_BY_DEFAULT if given is None else given, "method"))
+    ):
         name = method.name
-        while name in names.values():
+        while name in methods:
             name += "'"
-        names[method] = name
-    return names
+        methods[name] = method
+    return methods

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from embexplore._support.arrays import Float64, Ids
@@ -11,9 +11,14 @@ from embexplore._support.ledger import Inputs
 from embexplore.display.blocks import Block, Paragraph, heading
 from embexplore.display.result import Record, Result
 from embexplore.reduction.method import Caveat
+from embexplore.survival.best import Best
+from embexplore.survival.causes import Causes
 from embexplore.survival.extras import position_bands, rnx_sizes
+from embexplore.survival.plan import SHORTENING
+from embexplore.survival.prose import detail_paragraphs
 from embexplore.survival.statistics import Contest
-from embexplore.survival.tables import study_tables
+from embexplore.survival.summary import summary_blocks
+from embexplore.survival.tables import measure_tables, study_tables
 from embexplore.survival.verdict import verdict_paragraphs
 
 if TYPE_CHECKING:
@@ -30,6 +35,7 @@ class StudyRow:
     control: str | None  # "shortening" or "centring" where the row isolates that cause
     dtype: str | None
     bytes_per_word: int | None
+    changes_nothing: bool
     seeds: int
     caveat: Caveat | None  # With one, the row has no say in the verdict.
     neighbors_kept: Contest
@@ -72,10 +78,13 @@ class Study(Result):
     lengths_alone: float  # As in a row, for the original lengths.
     measures: tuple[str, ...]
     results: list[StudyRow]
+    best: list[Best]  # For each width and metric.
+    causes: list[Causes]  # For the widths at which both controls ran.
     query_words: list[str]
     query_ids: Ids
     agreement_by_word: Float64  # in the original space
     hubness: dict[str, float] | None  # in the original space
+    shows_details: bool = False
 
     @property
     def agreement(self) -> float:
@@ -86,6 +95,11 @@ class Study(Result):
     def by_method(self) -> dict[str, list[StudyRow]]:
         methods = dict.fromkeys(row.method for row in self.results)
         return {method: [row for row in self.results if row.method == method] for method in methods}
+
+    @property
+    def rivals(self) -> list[StudyRow]:
+        """The rows that a user could choose between, which the shortening control's are not."""
+        return [row for row in self.results if row.control != SHORTENING]
 
     @property
     def rnx_sizes(self) -> list[int]:
@@ -118,7 +132,10 @@ class Study(Result):
             "agreement",
             "hubness",
         )
-        record = {"verdict": self.verdict, **{name: getattr(self, name) for name in settings}}
+        record: Record = {"verdict": self.verdict, "details": "\n\n".join(detail_paragraphs(self))}
+        record |= {name: getattr(self, name) for name in settings}
+        record["best"] = [best.to_dict() for best in self.best]
+        record["causes"] = [causes.to_dict() for causes in self.causes]
         record |= {"queries": len(self.query_words), "lengths_alone": self.lengths_alone, "tied": self.tied}
         if "rnx" in self.measures:
             record["rnx_sizes"] = self.rnx_sizes
@@ -163,10 +180,21 @@ class Study(Result):
                     "agreement_after": after,
                 }
 
+    def details(self) -> Study:
+        """The same study, which prints its full prose, pair correlation and the controls."""
+        return replace(self, shows_details=True)
+
+    def summary(self, hint: str = "") -> list[Block]:
+        """The compact table, with its key. A `hint` ends the key."""
+        return summary_blocks(self, hint)
+
     def tables(self) -> list[Block]:
-        """All that follows the verdict."""
-        return study_tables(self)
+        """All the figures."""
+        return [*study_tables(self), *measure_tables(self)]
 
     def blocks(self) -> list[Block]:
-        first, *rest = verdict_paragraphs(self)
-        return [heading(first), *map(Paragraph, rest), *self.tables()]
+        headline, answer, *caveats = verdict_paragraphs(self)
+        verdict = [heading(headline), Paragraph(answer, joined=True), *map(Paragraph, caveats)]
+        if self.shows_details:
+            return [*verdict, *map(Paragraph, detail_paragraphs(self)), *self.tables()]
+        return [*verdict, *self.summary(hint="--details says more."), *measure_tables(self)]

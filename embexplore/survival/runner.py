@@ -11,15 +11,19 @@ import numpy as np
 from embexplore._support.arrays import Float64, Ids
 from embexplore.feedback import progress
 from embexplore.queries.sets import QuerySet
-from embexplore.reduction.method import Caveat
+from embexplore.reduction import SVD
+from embexplore.reduction.method import Caveat, FitOptions
 from embexplore.search.hits import overlap
 from embexplore.spaces.base import BaseSpace
 from embexplore.survival import extras, pairs
-from embexplore.survival.plan import Setting, Trial
+from embexplore.survival.best import Best, Kept
+from embexplore.survival.causes import Causes
+from embexplore.survival.plan import SHORTENING, Setting, Trial, lengths_restored
 from embexplore.survival.results import StudyRow
 from embexplore.survival.sampling import Sample, Sampler
 from embexplore.survival.statistics import DESTROYED_BELOW, Contest
 from embexplore.survival.sweep import Sweep, neighbor_lists
+from embexplore.survival.widening import widened_neighbors
 from embexplore.vectors.metrics import RIVALS
 
 _PROBED_FOR_TIES, _DEEPEST_PROBE = 400, 20
@@ -34,12 +38,16 @@ class _Observation:
     places: Ids  # Which of the study's queries it was asked.
     caveat: Caveat | None
     correlations: Float64  # (3, batch of pairs): see `pairs.correlations`.
-    kept: list[Float64] = field(default_factory=list)  # (metric, query)
+    kept: list[Float64] = field(default_factory=list)  # (metric, query), and then the same across metrics
     agreement: list[Float64] = field(default_factory=list)  # (query,)
     neighbors: list[Ids] = field(default_factory=list)  # (metric, query, k), only for the rank measures
     measures: dict[str, list[Float64]] = field(
         default_factory=lambda: defaultdict(list)
     )  # (metric, …, value)
+
+    @property
+    def all_kept(self) -> Float64:
+        return np.concatenate(self.kept, axis=-1)
 
 
 class StudyRunner:
@@ -105,7 +113,8 @@ class StudyRunner:
         return observations
 
     def _observe_lists(self, observation: _Observation, before: Ids, after: Ids, *, hold: bool) -> None:
-        observation.kept.append(overlap(before[..., : self._k], after[..., : self._within]))
+        old, new = before[..., : self._k], after[..., : self._within]
+        observation.kept.append(np.vstack([overlap(old, new), overlap(old, new[::-1])]))
         observation.agreement.append(overlap(*after[..., : self._k]))
         if "rnx" in self._measures:
             observation.measures["rnx"].append(extras.rnx_curve(before, after, len(self._space)))
@@ -136,8 +145,40 @@ class StudyRunner:
     def results(self) -> list[StudyRow]:
         return [self._summarise(setting, seeds) for setting, seeds in self._observations.items()]
 
+    def best(self) -> list[Best]:
+        """For each width and metric."""
+        metrics = [metric.name for metric in RIVALS]
+        if "across" in self._measures:
+            metrics += extras.ACROSS
+        rivals = {one: seeds for one, seeds in self._observations.items() if one.control != SHORTENING}
+        found = []
+        for dims in sorted({setting.dims for setting in rivals}):
+            for index, metric in enumerate(metrics):
+                fits = {
+                    setting.method: [Kept(seed.places, seed.all_kept[index]) for seed in seeds]
+                    for setting, seeds in rivals.items()
+                    if setting.dims == dims
+                }
+                found.append(Best.of(dims, metric, fits, self._sample.population))
+        return found
+
+    def causes(self, widths: Sequence[int]) -> list[Causes]:
+        """At these widths, for which svd and the shortening control have both been observed."""
+        if not widths:
+            return []
+        reduced = [self._space.reduced(SVD, FitOptions(dims)) for dims in widths]
+        widened = widened_neighbors(self._space, reduced, self.queries, self._within)
+        found = []
+        for dims, lists in zip(widths, widened, strict=True):
+            (plain,) = self._observations[Setting(SVD.name, dims)]
+            (restored,) = self._observations[lengths_restored(dims)]
+            both = overlap(self.before[1, :, : self._k], lists)
+            kept = np.vstack([plain.all_kept[:2], restored.all_kept[1], both])
+            found.append(Causes.of(dims, kept, self._sample.population))
+        return found
+
     def _summarise(self, setting: Setting, seeds: list[_Observation]) -> StudyRow:
-        kept_by_seed = [np.concatenate(seed.kept, axis=-1) for seed in seeds]
+        kept_by_seed = [seed.all_kept[:2] for seed in seeds]
         if len(seeds) > 1:  # The fit is random too, so a seed is one observation.
             kept = np.transpose([one.mean(axis=1) for one in kept_by_seed])
             correlations = np.transpose([seed.correlations.mean(axis=1) for seed in seeds])
@@ -171,7 +212,10 @@ class StudyRunner:
     def _extras(self, seeds: list[_Observation], kept_by_word: Float64) -> dict[str, dict[str, Any]]:
         found = {}
         for name in self._measures:
-            if name == "position":
+            if name == "across":
+                shares = np.mean([seed.all_kept[2:].mean(axis=1) for seed in seeds], axis=0)
+                found[name] = dict(zip(extras.ACROSS, shares.tolist(), strict=True))
+            elif name == "position":
                 found[name] = extras.kept_by_position(kept_by_word, self.queries.ids, len(self._space))
             else:
                 values = [batch for seed in seeds for batch in seed.measures[name]]

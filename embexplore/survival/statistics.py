@@ -24,6 +24,14 @@ class Interval(NamedTuple):
     def high(self) -> float:
         return self.mean + self.margin
 
+    def to_dict(self) -> dict[str, float]:
+        return {"mean": self.mean, "low": self.low, "high": self.high}
+
+
+def is_clear(gap: Interval, doubt: float = 0.0) -> bool:
+    """Whether a difference is surely not zero, is large enough to matter, and exceeds `doubt`."""
+    return abs(gap.mean) > max(gap.margin, doubt) and round(abs(gap.mean), 12) >= SMALLEST_WIN
+
 
 @cache
 def t_factor(freedom: int) -> float:
@@ -58,6 +66,10 @@ class Contest:
     euclidean_margin: float
     destroyed: bool = False
 
+    @property
+    def gap(self) -> Interval:
+        return Interval(self.difference, (self.high - self.low) / 2)
+
     @classmethod
     def of(
         cls,
@@ -75,8 +87,7 @@ class Contest:
         cosine, euclidean, gap = (mean_interval(row, population) for row in (*values, values[0] - values[1]))
         destroyed = max(cosine.mean, euclidean.mean) < destroyed_below
         winner = "neither" if is_evidence else None
-        is_clear = abs(gap.mean) > max(gap.margin, doubt) and round(abs(gap.mean), 12) >= SMALLEST_WIN
-        if is_evidence and is_clear and not destroyed:
+        if is_evidence and is_clear(gap, doubt) and not destroyed:
             winner = "angles" if gap.mean > 0 else "distances"
         return cls(
             cosine.mean,

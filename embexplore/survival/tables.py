@@ -1,4 +1,4 @@
-"""A study's tables, laid out for 80 columns."""
+"""A study's full tables, laid out for 80 columns."""
 
 from __future__ import annotations
 
@@ -7,13 +7,26 @@ from typing import TYPE_CHECKING
 
 from embexplore._support.text import counted
 from embexplore.display.blocks import Alternatives, Block, Line, Span, Table, footnote, heading
+from embexplore.survival.best import Best
+from embexplore.survival.causes import Causes
+from embexplore.survival.extras import ACROSS
 from embexplore.survival.plan import SHORTENING
-from embexplore.survival.statistics import DESTROYED_BELOW, SMALLEST_WIN, Contest
+from embexplore.survival.statistics import DESTROYED_BELOW, SMALLEST_WIN, Contest, Interval
 
 if TYPE_CHECKING:
     from embexplore.survival.results import Study, StudyRow
 
-_METRIC_HEADERS: list[Line] = [Span("cos", "cosine"), Span("Euc", "euclidean")]
+METRIC_HEADERS: list[Line] = [Span("cos", "cosine"), Span("Euc", "euclidean")]
+METRIC_NAMES = {
+    "cosine": "cosine",
+    "euclidean": "distance",
+    "cosine_to_euclidean": "cos before, Euc after",
+    "euclidean_to_cosine": "Euc before, cos after",
+}
+_CAUSES_KEY = (
+    "Each cause is undone in turn, and its points are what distance gains. The remainder is cosine's lead "
+    "after that. Below zero, distance is then ahead."
+)
 _WINNER_STYLES = {"angles": "cosine", "distances": "euclidean", "neither": "faint"}
 _SCALARS = {"trustworthiness": 4, "continuity": 4, "stress": 3, "hubness": 2}  # with their decimals
 
@@ -21,14 +34,27 @@ Section = tuple[str, Sequence[Line], Callable[["StudyRow"], Sequence[Line]]]
 
 
 def study_tables(study: Study) -> list[Block]:
-    neighbors: Section = ("Neighbours kept, %", [*_METRIC_HEADERS, "cos − Euc", "winner"], _neighbor_cells)
-    pairs: Section = ("Pair correlation", [*_METRIC_HEADERS, "len", "cos − Euc", "winner"], _pair_cells)
+    neighbors: Section = (kept_title(study), [*METRIC_HEADERS, "cos − Euc", "winner"], _neighbor_cells)
+    pairs: Section = ("Pair correlation", [*METRIC_HEADERS, "len", "cos − Euc", "winner"], _pair_cells)
     blocks: list[Block] = [
         Alternatives(
             [[_table(study, [neighbors, pairs])], [_table(study, [neighbors]), _table(study, [pairs])]]
         ),
         footnote(_key(study)),
     ]
+    if contested := [best for best in study.best if best.lead is not None]:
+        blocks += [heading("The best method at each width"), _best_table(contested)]
+    if study.causes:
+        blocks += [heading("Why cosine leads under svd"), _causes_table(study.causes), footnote(_CAUSES_KEY)]
+    return blocks
+
+
+def measure_tables(study: Study) -> list[Block]:
+    """Those of the measures that were asked for."""
+    blocks: list[Block] = []
+    if "across" in study.measures:
+        blocks.append(heading("Neighbours kept across metrics, %"))
+        blocks.append(_table(study, [("", [METRIC_NAMES[name] for name in ACROSS], _across_cells)]))
     if names := [name for name in study.measures if name in _SCALARS]:
         blocks.append(_table(study, [_scalar_section(name) for name in names]))
     if study.hubness:
@@ -61,6 +87,49 @@ def _table(study: Study, sections: Sequence[Section]) -> Table:
     return Table(headers, rows, align, [groups] if any(title for title, _, _ in sections) else [])
 
 
+def _best_table(contested: Sequence[Best]) -> Table:
+    rows: list[list[Line]] = [
+        [
+            f"{best.dims}",
+            METRIC_NAMES[best.metric],
+            best.method,
+            percent(best.kept),
+            points(best.lead),
+            f"{best.runner_up}",
+            "yes" if best.is_clear else Span("no", "faint"),
+        ]
+        for best in contested
+        if best.lead is not None
+    ]
+    return Table(["dims", "by", "best", "kept, %", "lead", "over", "clear"], rows, "rllrrll")
+
+
+def _causes_table(found: Sequence[Causes]) -> Table:
+    def cells(causes: Causes, part: Interval) -> list[Line]:
+        share = causes.share(part)
+        return [points(part), "n/a" if share is None else f"{share:z.0%}"]
+
+    rows: list[list[Line]] = [
+        [f"{one.dims}", points(one.lead), *(cell for part in one.parts.values() for cell in cells(one, part))]
+        for one in found
+    ]
+    titles = ["Uneven shortening", "Narrowed angles", "Remainder"]
+    groups: list[tuple[Line, int]] = [("", 1), ("Lead", 1), *((title, 2) for title in titles)]
+    return Table(["dims", "points", *["points", "share"] * len(titles)], rows, "r" * 8, [groups])
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.1f}".replace("100.0", "100")
+
+
+def points(gap: Interval) -> str:
+    return f"{100 * gap.mean:+z.1f}±{100 * gap.margin:.1f}"
+
+
+def kept_title(study: Study) -> str:
+    return "Neighbours shared, %" if study.against else "Neighbours kept, %"
+
+
 def method_title(study: Study, row: StudyRow) -> str:
     if row.control == SHORTENING:
         return "svd, lengths restored (a control)"
@@ -80,21 +149,24 @@ def _winner(contest: Contest) -> Span:
 
 def _neighbor_cells(row: StudyRow) -> list[Line]:
     kept = row.neighbors_kept
-    shares = [f"{100 * share:.1f}".replace("100.0", "100") for share in (kept.cosine, kept.euclidean)]
-    return [*shares, f"{100 * kept.difference:+z.1f}±{50 * (kept.high - kept.low):.1f}", _winner(kept)]
+    return [percent(kept.cosine), percent(kept.euclidean), points(kept.gap), _winner(kept)]
+
+
+def _across_cells(row: StudyRow) -> list[Line]:
+    return [percent(share) for share in row.extras["across"].values()]
 
 
 def _pair_cells(row: StudyRow) -> list[Line]:
     pairs = row.pair_correlation
     values = [f"{value:z.2f}" for value in (pairs.cosine, pairs.euclidean, row.lengths_alone)]
-    values.append(f"{pairs.difference:+z.3f}±{(pairs.high - pairs.low) / 2:.3f}")
+    values.append(f"{pairs.difference:+z.3f}±{pairs.gap.margin:.3f}")
     return [*(text.replace("0.", ".").replace("1.00", "1.0") for text in values), _winner(pairs)]
 
 
 def _scalar_section(name: str) -> Section:
     return (
         name.capitalize(),
-        _METRIC_HEADERS,
+        METRIC_HEADERS,
         lambda row: [f"{v:z.{_SCALARS[name]}f}" for v in row.extras[name].values()],
     )
 
@@ -128,6 +200,11 @@ def queries_text(study: Study) -> str:
 
 def kept_text(study: Study) -> str:
     owner = "word" if study.queries_are_words else "query"
+    if study.against:
+        return (
+            f"A neighbour is shared if it is among a {owner}'s {study.k:,} nearest in the first model, "
+            f"and its {study.within:,} nearest in the second."
+        )
     stay = "stay there" if study.within == study.k else f"stay among its {study.within:,} nearest"
     return f"Neighbours kept is the share of a {owner}'s {study.k:,} nearest that {stay}."
 

@@ -1,50 +1,34 @@
-"""A study's numbers in plain sentences. Every clause is derived from them, and the claim can lose."""
+"""A study's answer in about five lines. Every clause is derived from its numbers, and the claim can lose."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from itertools import groupby
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from embexplore._support.text import counted, listing
-from embexplore.reduction import SVD, default_dims
-from embexplore.survival.plan import CENTRING, SHORTENING
-from embexplore.survival.statistics import DESTROYED_BELOW, SMALLEST_WIN, Contest
+from embexplore._support.text import counted, listing, quote
+from embexplore.survival.best import Best
+from embexplore.survival.causes import Causes
+from embexplore.survival.plan import usual_width
+from embexplore.survival.statistics import DESTROYED_BELOW, SMALLEST_WIN, is_clear
 
 if TYPE_CHECKING:
     from embexplore.survival.results import Study, StudyRow
 
-Methods = dict[str, list["StudyRow"]]
-_LEADERS = {"angles": "cosine", "distances": "distance"}
-
 
 def verdict_paragraphs(study: Study) -> list[str]:
-    methods = {
-        name: rows
-        for name, rows in study.by_method.items()
-        if rows[0].control != SHORTENING and rows[0].caveat is None
-    }
-    fitted = fitted_paragraphs(study)
-    if not methods:
-        return [
-            "There is no verdict on angles and distances: add a method that is not fitted to neighbours.",
-            *fitted,
-        ]
-    paragraphs = [
-        _headline([row for rows in methods.values() for row in rows]),
-        " ".join(_neighbors_sentence(_subject(name, study), rows) for name, rows in methods.items()),
-        _ties_sentence(study),
-        " ".join([_pairs_sentence(methods, study), _lengths_sentence(methods, study)]).strip(),
-        " ".join(filter(None, [_shortening_sentence(study), _centring_sentence(study)])),
-        _agreement_sentence(study, methods),
-        *fitted,
-    ]
-    return [text for text in paragraphs if text]
+    """A headline, the figures behind it, and then any caveats."""
+    opening = _on_two_models(study) if study.against else _on_reductions(study)
+    return [*opening, *_tie_paragraphs(study), *fitted_paragraphs(study)]
+
+
+def evidence(study: Study) -> list[StudyRow]:
+    """The settings that have a say on angles against distances."""
+    return [row for row in study.rivals if row.caveat is None and not row.changes_nothing]
 
 
 def fitted_paragraphs(study: Study) -> list[str]:
     """One for each method that was fitted to the lists that the study counts, with what that cost."""
-    rows = [_usual_width(study, rows) for rows in study.by_method.values()]
+    rows = [usual_row(study, rows) for rows in study.by_method.values()]
     return [
         f"At {counted(row.dims, 'dimension')}, {row.method} keeps {row.neighbors_kept.cosine:.0%} of neighbours by "
         f"cosine and {row.neighbors_kept.euclidean:.0%} by distance, and has no say in the verdict. {row.caveat.text}"
@@ -53,164 +37,127 @@ def fitted_paragraphs(study: Study) -> list[str]:
     ]
 
 
-def _usual_width(study: Study, rows: Sequence[StudyRow]) -> StudyRow:
-    return min(rows, key=lambda row: abs(row.dims - default_dims(study.dims)))
+def usual_row(study: Study, rows: Sequence[StudyRow]) -> StudyRow:
+    dims = usual_width([row.dims for row in rows], study.dims)
+    return next(row for row in rows if row.dims == dims)
 
 
-def _subject(method: str, study: Study) -> str:
-    return f"in {study.against}" if study.against else f"under {method}"
-
-
-def _headline(rows: Sequence[StudyRow]) -> str:
-    contests = [row.neighbors_kept for row in rows]
-    angles, distances = (sum(one.winner == side for one in contests) for side in _LEADERS)
-    if all(one.destroyed for one in contests):
-        return "Neither angles nor distances survive here: the neighbours are destroyed under both."
-    if not angles and not distances:
-        return "Neither angles nor distances survive measurably better here, judged by neighbours kept."
-    if angles and distances:
-        return (
-            f"It depends on the reduction. Judged by neighbours kept, angles survive better in {angles} of "
-            f"{len(rows)} settings, and distances in {distances}."
-        )
-    winner, loser = ("Angles", "distances") if angles else ("Distances", "angles")
-    where = (
-        "here" if len(rows) == 1 else f"in {angles or distances} of {len(rows)} settings, and worse in none"
+def _on_two_models(study: Study) -> list[str]:
+    (row,) = study.results
+    kept, first, second = row.neighbors_kept, quote(study.name), quote(f"{study.against}")
+    models = (
+        f"The two models, both called {first}," if first == second else f"The models {first} and {second}"
     )
-    return f"{winner} survive better than {loser} {where}, judged by neighbours kept."
+    if kept.destroyed:
+        closer = "By either metric, they have almost nothing in common."
+    elif kept.winner in ("angles", "distances"):
+        metric = "cosine" if kept.winner == "angles" else "distance"
+        closer = f"They are more alike by {metric}, by {_points(abs(kept.difference))}."
+    else:
+        closer = "They are about as alike by either metric."
+    return [
+        f"{models} share {kept.cosine:.0%} of {_nearest(study)} by cosine, and {kept.euclidean:.0%} by distance.",
+        f"{closer} Over random pairs of words, their cosines correlate at {row.pair_correlation.cosine:z.2f}, "
+        f"and their distances at {row.pair_correlation.euclidean:z.2f}.",
+    ]
 
 
-def _ties_sentence(study: Study) -> str:
+def _on_reductions(study: Study) -> list[str]:
+    rows = evidence(study)
+    # The figures are those of the width that the controls explain, if there is one.
+    explained = [row for row in rows if row.dims in {causes.dims for causes in study.causes}]
+    row = usual_row(study, explained or rows or study.rivals)
+    kept = row.neighbors_kept
+    sentences = [
+        f"Under {_place(study, row)}, {_keeper(study)} keeps {kept.cosine:.0%} of its {study.k:,} nearest by "
+        f"cosine and {kept.euclidean:.0%} by distance."
+    ]
+    if kept.winner == "angles":
+        sentences += [_why(causes) for causes in study.causes if causes.dims == row.dims]
+    best = {one.metric: one for one in study.best if one.dims == row.dims and one.runner_up is not None}
+    if best:
+        sentences.append(_which_is_best(best["cosine"], best["euclidean"]))
+    return [_headline(study, rows), " ".join(sentences)]
+
+
+def _headline(study: Study, rows: Sequence[StudyRow]) -> str:
+    if all(row.caveat for row in study.results):
+        return "There is no verdict on angles and distances: add a method that is not fitted to neighbours."
+    if not rows:
+        return "Neither angles nor distances change: at full width, this method loses nothing."
+    if all(row.neighbors_kept.destroyed for row in rows):
+        return (
+            f"Neither angles nor distances survive here: both keep under {DESTROYED_BELOW:.0%} of neighbours."
+        )
+    angles, distances = (
+        [row for row in rows if row.neighbors_kept.winner == side] for side in ("angles", "distances")
+    )
+    if not angles and not distances:
+        return "Neither angles nor distances survive measurably better here."
+    if angles and distances:
+        where = f" ({_place(study, distances[0])})" if len(distances) == 1 else ""
+        return (
+            f"It depends on the reduction. Angles survive better in {len(angles)} of {len(rows)} settings, "
+            f"and distances in {len(distances)}{where}."
+        )
+    claim = "Angles survive better than distances" if angles else "Distances survive better than angles"
+    if len(rows) == 1:
+        return f"{claim} here."
+    return f"{claim} in {len(angles or distances)} of {len(rows)} settings, and worse in none."
+
+
+def _why(causes: Causes) -> str:
+    named = {"shortens words unevenly": causes.shortening, "narrows their angles": causes.narrowing}
+    found = [cause for cause, part in named.items() if part.low > 0]
+    if not found:
+        return "Neither uneven shortening nor narrowed angles explain that lead."
+    reason = f"svd {' and '.join(found)}"
+    undone = "both undone" if len(found) == len(named) else "lengths and angles put back"
+    left = causes.remainder
+    if not is_clear(left):
+        return f"That is because {reason}: with {undone}, neither metric leads."
+    if left.mean < 0:
+        return f"That is because {reason}: with {undone}, distance leads by {_points(-left.mean)}."
+    return f"That is partly because {reason}: with {undone}, cosine still leads by {_points(left.mean)}."
+
+
+def _which_is_best(cosine: Best, euclidean: Best) -> str:
+    by_cosine, by_distance = _leaders(cosine), _leaders(euclidean)
+    if set(by_cosine) != set(by_distance):
+        first, second = listing(by_cosine, "or"), listing(by_distance, "or")
+        return f"The best method there is {first} by cosine, and {second} by distance."
+    if len(by_cosine) > 1:
+        return f"The best methods there, {listing(by_cosine)}, are about equal."
+    return f"The best method there is {cosine.method}."
+
+
+def _leaders(best: Best) -> list[str]:
+    return [best.method] if best.is_clear else [best.method, f"{best.runner_up}"]
+
+
+def _tie_paragraphs(study: Study) -> list[str]:
     if study.tied < SMALLEST_WIN:
-        return ""
-    return (
+        return []
+    return [
         f"In the original lists, {study.tied:.0%} of neighbours tie with a different vector. Rounding reorders "
         "ties, so a smaller lead than that names no winner."
-    )
-
-
-def _outcome(contest: Contest) -> str:
-    return "destroyed" if contest.destroyed else contest.winner or "neither"
-
-
-def _runs(rows: Sequence[StudyRow], holds: Callable[[StudyRow], bool]) -> str:
-    """``2 to 10 and 50``: where `holds` does, as runs of the widths that were tried."""
-    parts = []
-    for is_in, group in groupby(rows, holds):
-        widths = [f"{row.dims:,}" for row in group]
-        if is_in:
-            parts += [f"{widths[0]} to {widths[-1]}"] if len(widths) > 2 else widths
-    return listing(parts)
-
-
-def _span(values: Iterable[float], pattern: str) -> str:
-    ordered = sorted(values)
-    return " to ".join(dict.fromkeys(pattern.format(value) for value in (ordered[0], ordered[-1])))
-
-
-def _neighbors_sentence(subject: str, rows: Sequence[StudyRow]) -> str:
-    clauses: list[str] = []
-    for outcome in ("angles", "distances", "neither", "destroyed"):
-        contests = [row.neighbors_kept for row in rows if _outcome(row.neighbors_kept) == outcome]
-        if not contests:
-            continue
-        where = _runs(rows, lambda row: _outcome(row.neighbors_kept) == outcome)  # noqa: B023
-        where += "" if clauses else " dimensions"
-        if outcome in _LEADERS:
-            points = _span((abs(one.difference) * 100 for one in contests), "{:.1f}")
-            clauses.append(f"{_LEADERS[outcome]} keeps more neighbours at {where} (by {points} points)")
-        elif outcome == "neither":
-            clauses.append(f"neither metric clearly leads at {where}")
-        else:
-            clauses.append(f"both are destroyed at {where} (under {DESTROYED_BELOW:.0%} kept)")
-    return f"{subject[0].upper()}{subject[1:]}, {'; '.join(clauses)}."
-
-
-def _pairs_sentence(methods: Methods, study: Study) -> str:
-    clauses = []
-    for winner in _LEADERS:
-        places = [
-            f"{_subject(name, study)} at {_runs(rows, lambda row: row.pair_correlation.winner == winner)}"  # noqa: B023
-            f" (by {_span((abs(one.difference) for one in won), '{:.2f}')})"
-            for name, rows in methods.items()
-            if (won := [row.pair_correlation for row in rows if row.pair_correlation.winner == winner])
-        ]
-        if places:
-            clauses.append(f"{winner} keep their order better {listing(places)}")
-    return f"Over random pairs of words, {'; '.join(clauses) or 'neither keeps its order measurably better'}."
-
-
-def _lengths_sentence(methods: Methods, study: Study) -> str:
-    def is_won(row: StudyRow) -> bool:
-        return row.pair_correlation.winner == "distances"
-
-    def is_explained(row: StudyRow) -> bool:
-        return is_won(row) and row.lengths_alone >= row.pair_correlation.cosine
-
-    won = [row for rows in methods.values() for row in rows if is_won(row)]
-    if not won:
-        return ""
-    earned = _span((row.lengths_alone for row in won), "{:z.2f}")
-    places = [
-        f"{_subject(name, study)} at {_runs(rows, is_explained)}"
-        for name, rows in methods.items()
-        if any(map(is_explained, rows))
     ]
-    outcome = f"that alone beats cosine {listing(places)}" if places else "that alone would not beat cosine"
-    return (
-        f"Where distances win, word lengths with shuffled directions already correlate at {earned} "
-        f"({study.lengths_alone:z.2f} with no reduction): {outcome}."
-    )
 
 
-def _shortening_sentence(study: Study) -> str:
-    restored = {row.dims: row.neighbors_kept for row in study.results if row.control == SHORTENING}
-    plain = {
-        row.dims: row.neighbors_kept for row in study.by_method.get(SVD.name, []) if row.dims in restored
-    }
-    if not plain:
-        return ""
-    cause = (
-        "Why: svd shortens each word by a different factor, which cosine divides out and distance does not."
-    )
-    widths = [dims for dims, contest in plain.items() if contest.winner == "angles"]
-    if not widths:
-        return "Under svd cosine has no lead, so there is none for uneven shortening to explain."
-    lead, left = (
-        100 * sum(side[dims].difference for dims in widths) / len(widths) for side in (plain, restored)
-    )
-    share = 1 - left / lead
-    amount = "all" if share >= 0.995 else "none" if share < 0.005 else f"{share:.0%}"
-    if amount == "none":
-        cause = "Why: svd shortens each word by a different factor, but that is not the cause here."
-    return (
-        f"{cause} Giving words their lengths back takes cosine's mean lead from {lead:.1f} to {left:.1f} points, "
-        f"so that explains {amount} of it."
-    )
+def _place(study: Study, row: StudyRow) -> str:
+    """``svd at 50 dimensions``. Rounding alone has no width to speak of."""
+    if row.dtype is not None and row.dims == study.dims:
+        return row.method
+    return f"{row.method} at {counted(row.dims, 'dimension')}"
 
 
-def _centring_sentence(study: Study) -> str:
-    for row in study.results:
-        if row.control == CENTRING:
-            cosine, euclidean = (
-                1 - kept for kept in (row.neighbors_kept.cosine, row.neighbors_kept.euclidean)
-            )
-            return (
-                f"PCA also moves the origin to the mean: that alone, with no dimension dropped, costs cosine "
-                f"{cosine:.0%} of its neighbours and distance {euclidean:.0%}."
-            )
-    return ""
+def _keeper(study: Study) -> str:
+    return "a word" if study.queries_are_words else "a query"
 
 
-def _agreement_sentence(study: Study, methods: Methods) -> str:
-    name, rows = next(iter(methods.items()))
-    row = _usual_width(study, rows)
-    text = (
-        f"The two metrics pick the same neighbours {study.agreement:.0%} of the time in the original space, "
-        f"and {row.agreement:.0%} {_subject(name, study)} at {row.dims:,} dimensions."
-    )
-    return (
-        f"{text} The original vectors all have one length, so there the two rank alike."
-        if study.equal_lengths
-        else text
-    )
+def _nearest(study: Study) -> str:
+    return f"{_keeper(study)}'s {study.k:,} nearest"
+
+
+def _points(gap: float) -> str:
+    return f"{100 * gap:.1f} points"

@@ -104,7 +104,7 @@ def test_spearman_shares_tied_ranks():
 
 @pytest.mark.parametrize("metric", METRICS)
 def test_extra_measures_equal_independent_ones(small, census, metric):
-    extras = {name: values[metric] for name, values in census.results[1].extras.items()}
+    extras = {name: values.get(metric) for name, values in census.results[1].extras.items()}
     before, after = (unit(m) if metric == "cosine" else m.astype(np.float64) for m in (MATRIX, small.vectors))
     assert extras["trustworthiness"] == pytest.approx(trustworthiness(before, after, n_neighbors=10))
     assert extras["continuity"] == pytest.approx(trustworthiness(after, before, n_neighbors=10))
@@ -133,7 +133,8 @@ def test_agreement_before_and_after(small, census):
 
 
 def test_it_prints_within_80_columns_and_fills_a_data_frame(census):
-    assert max(map(len, str(census).splitlines())) <= 80
+    for shown in (census, census.details()):
+        assert max(map(len, str(shown).splitlines())) <= 80
     assert pd.DataFrame(census.rows()).rnx_cosine_10.tolist() == [
         row.extras["rnx"]["cosine"][3] for row in census.results
     ]
@@ -147,7 +148,7 @@ def test_distances_win_when_centring_moves_the_origin():
 
 def test_angles_win_when_only_lengths_change(space):
     stretched = space_of(MATRIX * np.random.default_rng(0).uniform(0.3, 3, (300, 1)))
-    result = ee.study(space, stretched)
+    result = ee.study(space, {"stretched": stretched})
     assert result.results[0].neighbors_kept.winner == result.results[0].pair_correlation.winner == "angles"
     assert result.verdict.startswith("Angles survive better than distances")
 
@@ -164,7 +165,7 @@ def test_nobody_wins_when_both_are_destroyed():
     noise = np.random.default_rng(0).standard_normal((3000, 60))
     result = ee.study(space_of(noise), dims=2, method="svd", sample=500)
     assert result.results[0].neighbors_kept.winner == "neither"
-    assert "both are destroyed" in result.verdict
+    assert "both keep under 5% of neighbours" in result.verdict
 
 
 @pytest.mark.parametrize(
@@ -179,15 +180,6 @@ def test_nobody_wins_when_both_are_destroyed():
 )
 def test_the_winner_rule(cosine, euclidean, winner):
     assert Contest.of(np.array([cosine, euclidean]), destroyed_below=0.05).winner == winner
-
-
-def test_the_verdict_quotes_the_controls():
-    result = ee.study(ee.load(limit=5000), dims=[50], sample=500)
-    gaps = {row.method: row.neighbors_kept.difference for row in result.results if row.dims == 50}
-    centring = result.by_method["pca"][-1].neighbors_kept
-    assert result.by_method["svd"][0].neighbors_kept.winner == "angles"
-    assert f"from {100 * gaps['svd']:.1f} to {100 * gaps['svd+rescale']:.1f} points" in result.verdict
-    assert f"costs cosine {1 - centring.cosine:.0%} of its neighbours and distance 0%" in result.verdict
 
 
 @pytest.mark.slow
@@ -360,7 +352,7 @@ def test_a_method_that_is_fitted_to_the_lists_has_no_say_in_the_verdict(space):
     assert row.neighbors_kept.winner is row.pair_correlation.winner is None
     assert alone.verdict.startswith("There is no verdict")
     beside = ee.study(space, dims=24, method=["svd", Stretching()])
-    assert beside.verdict.startswith(ee.study(space, dims=24, method="svd").verdict)
+    assert beside.verdict.startswith(ee.study(space, dims=24, method="svd").verdict.splitlines()[0])
     assert "It loses the lengths." in beside.verdict
     assert beside.to_dict()["rows"][1]["caveat"]["text"] == "It loses the lengths."
     assert any("It loses the lengths." in text.get_text() for text in beside.plot().texts)
@@ -370,7 +362,7 @@ def test_the_caveat_outlasts_later_steps(space):
     fitted = space.reduce(24, Stretching())
     for later in (fitted.reduce(5), fitted.rounded("int8"), fitted.prepared(center=True)):
         assert later.caveat.text.startswith(fitted.caveat.text)
-    assert ee.study(space_of(MATRIX), fitted).verdict.startswith("There is no verdict")
+    assert fitted.caveat.text in ee.study(space_of(MATRIX), fitted).verdict
 
 
 @pytest.mark.slow

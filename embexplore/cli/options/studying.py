@@ -42,7 +42,9 @@ class Studying:
     seed: int
     query_vectors: str | None
 
-    def run(self, models: Models, sampling: Sampling, measures: Sequence[str] = ()) -> Study:
+    def run(
+        self, models: Models, sampling: Sampling, measures: Sequence[str] = (), *, controls: bool = False
+    ) -> Study:
         if models.against is not None:
             refuse_beside_against()
         refuse_unused_metric(list(self.method))
@@ -62,6 +64,7 @@ class Studying:
             queries=queries,
             query_vectors=self.query_vectors,
             measures=measures,
+            controls=controls,
             seed=self.seed,
         )
 
@@ -76,7 +79,7 @@ study_options = together(
             "--method",
             type=NameIn(METHODS),
             multiple=True,
-            help=f"May repeat. Default: {_DEFAULT_METHODS} and two controls.",
+            help=f"May repeat. Default: {_DEFAULT_METHODS} and the controls.",
         ),
         click.option(
             "--dims",
