@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from embexplore import writing
-from embexplore._support.text import counted, quote, visible
+from embexplore._support.text import counted, quote
 from embexplore.cli.figures import check_figure, write_figure
 from embexplore.cli.options.advising import Advising, advising_options
 from embexplore.cli.options.models import Models, one_model_options
@@ -25,7 +25,7 @@ from embexplore.cli.options.reducing import (
     metric_option,
     rescale_option,
 )
-from embexplore.cli.output import emit_blocks, emit_csv, emit_json, note_beside_csv
+from embexplore.cli.output import emit_blocks, emit_command, emit_csv, emit_json, note_beside_csv
 from embexplore.cli.written import Written
 from embexplore.codecs import CODECS, DEFAULT_CODEC
 from embexplore.display.result import Record, Result
@@ -227,4 +227,4 @@ def _report(results: list[Result], command: str | None, output_format: str) -> N
     else:
         emit_blocks([block for result in results for block in result.blocks()])
         if command is not None:
-            click.echo(f"\nTo write it:\n{visible(command)}")  # Never wrapped, so that it can be pasted.
+            emit_command("To write it", command)

@@ -10,6 +10,7 @@ import click
 from click.core import ParameterSource
 
 from embexplore._support.text import quote
+from embexplore.cli.output import FORMATS
 from embexplore.errors import OptionError
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -99,7 +100,7 @@ seed_option = click.option("--seed", type=int, default=0, metavar="N", help="For
 format_option = click.option(
     "--format",
     "output_format",
-    type=click.Choice(["table", "json", "csv"]),
+    type=click.Choice(FORMATS),
     default="table",
     help="Default: table.",
 )
