@@ -113,15 +113,11 @@ class Comparison(Result):
         lists = {
             name: {"title": side.space.title, "dims": side.space.dims}
             | {metric.name: self._entries(side, metric) for metric in RIVALS}
+            | {"tied": {metric.name: count for metric, count in side.tied.items()}}
             for name, side in self.sides.items()
         }
         words = [
-            {
-                "word": before.word,
-                "query": query_for(self.original.space.vocabulary, before.word),
-                "original": _facts(before),
-                "reduced": _facts(self.reduced.standings[row]),
-            }
+            self.word_record(before, self.reduced.standings[row])
             for row, before in self.original.standings.items()
         ]
         record = {
@@ -140,6 +136,14 @@ class Comparison(Result):
         if self.axis is not None and self.opposite is not None:
             record |= {"axis": self.axis.record(), "opposite": self.opposite.to_dict()}
         return record
+
+    def word_record(self, before: Standing, after: Standing) -> Record:
+        return {
+            "word": before.word,
+            "query": query_for(self.original.space.vocabulary, before.word),
+            "original": _facts(before),
+            "reduced": _facts(after),
+        }
 
     def rows(self) -> list[Record]:
         remarks = remark_column(self.remarks)
@@ -215,5 +219,6 @@ def _one_end(pairing: Pairing, asked: Query, k: int, among: Ids | None) -> Compa
     sides = []
     for heading, view, (cosine, euclidean) in zip(pairing.headings, views, lists, strict=True):
         standings = dict(zip(ids, view.standings(np.array(ids)), strict=True))
-        sides.append(Side(heading, cosine, euclidean, standings, view.space, view.points, among))
+        tied = {metric: view.tied(metric, k) for metric in RIVALS}
+        sides.append(Side(heading, cosine, euclidean, tied, standings, view.space, view.points, among))
     return Comparison(sides[0], sides[1], asked, pairing)

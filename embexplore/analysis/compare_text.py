@@ -63,6 +63,8 @@ def _key(comparison: Comparison) -> Paragraph:
         marks = f"→N lost, now at rank N;  + new after {change_between(comparison.pairing)}"
     else:
         marks = "→N its rank in the second;  + not in the first"
+    if any(any(side.tied.values()) for end in comparison.ends for side in end.sides.values()):
+        marks += ";  = tied with words that are left out"
     return footnote(f"* only this metric picks it;  {marks}")
 
 
@@ -87,9 +89,12 @@ def _table(comparison: Comparison, sides: list[Side], *, scores: bool) -> Table:
 
 def _cells(comparison: Comparison, side: Side, metric: Metric) -> list[list[Line]]:
     only, lost, gained = set(side.only(metric)), set(comparison.lost(metric)), set(comparison.gained(metric))
+    tied = side.by(metric).ids[len(side.by(metric)) - side.tied[metric] :]
     cells: list[list[Line]] = []
     for row, (word, score) in zip(side.by(metric).ids, side.by(metric), strict=True):
         label: list[str | Span] = [Span(f"{word}*", metric.name) if row in only else word]
+        if row in tied:
+            label.append(Span(" =", "strong"))
         if side is comparison.reduced:
             label.insert(0, Span("+ " if row in gained else "  ", "strong"))
         elif row in lost:

@@ -51,9 +51,43 @@ def change_between(pairing: Pairing) -> str:
 
 
 def explain(comparison: Comparison) -> list[str]:
-    """A paragraph on why the metrics differ, and one on why the spaces do. Either may be missing."""
-    paragraphs = (_why_metrics_differ(comparison), _why_spaces_differ(comparison))
+    """A paragraph on ties, one on why the metrics differ, and one on why the spaces do. Any may be missing."""
+    paragraphs = (tie_sentences(comparison), _why_metrics_differ(comparison), _why_spaces_differ(comparison))
     return [" ".join(sentences) for sentences in paragraphs if sentences]
+
+
+def explain_first_space(comparison: Comparison) -> str:
+    """For a space that is compared with itself, while the second is not ready."""
+    ties = ties_in(comparison.original, comparison.pairing.times[0])
+    return " ".join([*ties, *_why_metrics_differ(comparison)])
+
+
+def tie_sentences(comparison: Comparison) -> list[str]:
+    sides = zip(comparison.sides.values(), comparison.pairing.times, strict=True)
+    return [sentence for side, time in sides for sentence in ties_in(side, time)]
+
+
+def ties_in(side: Side, time: str) -> list[str]:
+    """A sentence for each list that ends in a tie. Its words would otherwise pass for nearer than the rest."""
+    sentences = []
+    for metric, count in side.tied.items():
+        if not count:
+            continue
+        if count == 1:
+            which = f"the last word by {metric.title} is"
+        elif count == len(side.by(metric)):
+            which = f"all {count:,} words by {metric.title} are"
+        else:
+            which = f"the last {count:,} words by {metric.title} are"
+        cause = (
+            ": in one dimension, every angle is 0° or 180°"
+            if metric is COSINE and side.space.dims == 1
+            else ""
+        )
+        sentences.append(
+            f"{time.capitalize()}, {which} tied with others that are left out, so the choice is arbitrary{cause}."
+        )
+    return sentences
 
 
 def _why_metrics_differ(comparison: Comparison) -> list[str]:
@@ -117,16 +151,26 @@ def _disagreement(comparison: Comparison, side: Side, time: str) -> str:
 
 def _why_spaces_differ(comparison: Comparison) -> list[str]:
     steps = _steps_between(comparison.pairing)
-    if steps is None:
-        return []
+    causes = [] if steps is None else _causes(comparison, steps)
+    if not any(map(comparison.lost, RIVALS)):
+        return [_nothing_lost(comparison), *causes]
+    return causes
+
+
+def _nothing_lost(comparison: Comparison) -> str:
+    lists = [(comparison.original.by(metric).ids, comparison.reduced.by(metric).ids) for metric in RIVALS]
+    is_in_order = all(before == after[: len(before)] for before, after in lists)
+    order = "in the same order" if is_in_order else "though some change places"
+    return f"Nothing was lost: both metrics keep all their neighbours, {order}."
+
+
+def _causes(comparison: Comparison, steps: _Steps) -> list[str]:
     sentences = []
     if any(step.method.moves_origin and _is_off_centre(step) for step in steps.reductions):
         sentences.append(
             "The reduction moved the origin to the mean, a step that changes angles and no distance."
         )
-    sentences += _on_lengths(comparison, steps)
-    sentences += _on_overtaking(comparison)
-    return sentences
+    return [*sentences, *_on_lengths(comparison, steps), *_on_overtaking(comparison)]
 
 
 def _is_off_centre(reduction: Reduction) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from embexplore._support.text import quote
-from embexplore.display.blocks import Alternatives, Block, Line, Span, Table, heading, number
+from embexplore.display.blocks import Alternatives, Block, Line, Span, Table, footnote, heading, number
 from embexplore.display.result import Record, Result
 from embexplore.queries.query import Query
 from embexplore.queries.remarks import (
@@ -102,4 +102,9 @@ def side_by_side(lists: Sequence[Neighbors]) -> list[Block]:
         return Table(headers, rows, "r" + "lr" * len(shown))
 
     layouts = Alternatives([[table(lists)], [table([one]) for one in lists]])
-    return [heading(f"Nearest to {quote(lists[0].query)}"), layouts, *remark_blocks(lists[0].remarks)]
+    ties = [
+        footnote(f"By {one.metric} these words are all tied, so none is nearer than another.")
+        for one in lists
+        if len(one) > 1 and one.scores[0] == one.scores[-1]
+    ]
+    return [heading(f"Nearest to {quote(lists[0].query)}"), layouts, *ties, *remark_blocks(lists[0].remarks)]

@@ -16,7 +16,7 @@ from embexplore._support.parallel import spans
 from embexplore.analysis.compare import Comparison, compare
 from embexplore.analysis.side import Side, Viewpoint
 from embexplore.loading import model_from_arrays
-from embexplore.queries.query import Query, term_vectors
+from embexplore.queries.query import term_vectors
 from embexplore.spaces.base import BaseSpace
 from embexplore.vectors.metrics import COSINE, EUCLIDEAN, RIVALS, Metric, directions_of, dots_of, lengths_of
 
@@ -29,7 +29,7 @@ class Mark(NamedTuple):
     x: float
     y: float
     # "both", "cosine" or "euclidean": the lists that hold it here. "elsewhere": only the other space's lists
-    # do. "term": a word of the expression.
+    # do. "term": a word of the expression. "nearby": in a neighbourhood, and in no list.
     kind: str
 
 
@@ -50,19 +50,19 @@ class Plane:
 
 
 def planes_of(
-    comparison: Comparison, *, most_others: int = 40_000, favor_nearest: bool = True
+    comparison: Comparison, *, most_others: int = 40_000, viewpoints: Sequence[Viewpoint] | None = None
 ) -> list[list[Plane]]:
     """For each space its plane, or one for each metric where an expression gives them different points.
 
-    The background of a large vocabulary is an even sample. `favor_nearest` adds the runners-up, at the price of
-    a denser patch that the data does not have.
+    The background of a large vocabulary is an even sample. Given each side's viewpoint, it also has the runners-up,
+    at the price of a denser patch that the data does not have.
     """
     groups: list[tuple[Metric, ...]] = (
         [(COSINE,), (EUCLIDEAN,)] if comparison.asked.is_expression else [RIVALS]
     )
     planes = []
-    for side in comparison.sides.values():
-        others = _background_ids(side, comparison.asked, most_others, favor_nearest)
+    for side, viewpoint in zip(comparison.sides.values(), viewpoints or (None, None), strict=True):
+        others = _background_ids(side, most_others, viewpoint)
         planes.append([_plane(comparison, side, metrics, others) for metrics in groups])
     return planes
 
@@ -86,12 +86,18 @@ def plane_coordinates(vectors: Floats, point: Float64) -> Float64:
     return np.column_stack([along, np.sqrt(np.maximum(dots_of(vectors, vectors) - along**2, 0))])
 
 
-def _plane(comparison: Comparison, side: Side, metrics: tuple[Metric, ...], others: Ids) -> Plane:
-    query, rows, point = comparison.asked, side.space.rows, side.points[metrics[0]]
+def kinds_of(comparison: Comparison, side: Side, metrics: Sequence[Metric]) -> dict[int, str]:
+    """By row, the kind of mark that each word of these metrics' lists has on this side."""
     kinds = {row: "elsewhere" for one in comparison.sides.values() for m in metrics for row in one.by(m).ids}
     for metric in metrics:
         only = set(side.only(metric))
         kinds |= {row: metric.name if row in only else "both" for row in side.by(metric).ids}
+    return kinds
+
+
+def _plane(comparison: Comparison, side: Side, metrics: tuple[Metric, ...], others: Ids) -> Plane:
+    query, rows, point = comparison.asked, side.space.rows, side.points[metrics[0]]
+    kinds = kinds_of(comparison, side, metrics)
     places = plane_coordinates(rows[np.array(list(kinds))], point).tolist()
     marks = [
         Mark(side.standings[row].word, x, y, kind)
@@ -123,15 +129,15 @@ def _plane(comparison: Comparison, side: Side, metrics: tuple[Metric, ...], othe
     )
 
 
-def _background_ids(side: Side, query: Query, most: int, favor_nearest: bool) -> Ids:
+def _background_ids(side: Side, most: int, viewpoint: Viewpoint | None) -> Ids:
     searched = side.searched_ids
     count = len(searched)
-    if count <= most or not favor_nearest:
+    if count <= most or viewpoint is None:
         return searched[np.unique(np.linspace(0, count - 1, min(count, most)).round().astype(np.int64))]
     # The nearest thin out gradually: a sharp limit would draw an edge.
     depth = max(1, most // 3)
     places = np.unique(np.geomspace(1, depth, depth).astype(np.int64)) - 1
-    lists = [ranking.top(depth).ids for ranking in Viewpoint(side.space, query, side.among).rankings.values()]
+    lists = [ranking.top(depth).ids for ranking in viewpoint.rankings.values()]
     nearest = np.unique(np.concatenate([ids[places[places < len(ids)]] for ids in lists]))
     spread = np.linspace(0, count - 1, max(0, most - len(nearest)), dtype=np.int64)
     return np.union1d(nearest, searched[spread])

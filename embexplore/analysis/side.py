@@ -20,6 +20,8 @@ from embexplore.vectors.metrics import (
     lengths_of,
 )
 
+_SAME_KEY = 1e-14  # Equal scores may differ by this share, through float64's rounding.
+
 
 @dataclass(frozen=True)
 class Standing:
@@ -61,6 +63,13 @@ class Viewpoint:
     def neighbors(self, metric: Metric, k: int) -> Neighbors:
         return Neighbors.of(self.space, self.query, metric, self.rankings[metric].top(k))
 
+    def tied(self, metric: Metric, k: int) -> int:
+        """How many of the `k` nearest are no nearer than a word that is left out. They are the last ones."""
+        keys = self.rankings[metric].top(k + 1).keys
+        if len(keys) <= k:
+            return 0
+        return int(np.isclose(keys[:k], keys[k], rtol=_SAME_KEY, atol=0).sum())
+
     def standings(self, ids: Ids) -> list[Standing]:
         rows = self.space.rows[ids]
         cosines = COSINE.scores(COSINE.keys(rows, self.points[COSINE]))
@@ -89,6 +98,7 @@ class Side:
     heading: str
     cosine: Neighbors
     euclidean: Neighbors
+    tied: dict[Metric, int]  # How many of each list's last words are no nearer than one that is left out.
     standings: dict[int, Standing] = field(repr=False)
     space: BaseSpace = field(repr=False)
     points: dict[Metric, Float64] = field(repr=False)
@@ -97,6 +107,10 @@ class Side:
     @property
     def searched_ids(self) -> Ids:
         return np.arange(len(self.space)) if self.among is None else self.among
+
+    def viewpoint(self, query: Query) -> Viewpoint:
+        """Searches again, for words beyond the lists. A side does not keep one, which has numbers for every row."""
+        return Viewpoint(self.space, query, self.among)
 
     def by(self, metric: Metric) -> Neighbors:
         return self.cosine if metric is COSINE else self.euclidean

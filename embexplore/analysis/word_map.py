@@ -8,9 +8,10 @@ import numpy as np
 from embexplore._support.arrays import Float64
 from embexplore._support.checks import check_seed, one_of
 from embexplore._support.text import counted, quote
+from embexplore.analysis.layout import principal_places
 from embexplore.errors import OptionError, QueryError
-from embexplore.queries.lookup import match_list, query_for, refuse_table
-from embexplore.queries.query import Query, points_of, resolve_word
+from embexplore.queries.lookup import match_list, query_for
+from embexplore.queries.query import points_of, resolve_word
 from embexplore.queries.remarks import Remark, remarks_on
 from embexplore.spaces.base import BaseSpace
 from embexplore.vectors.metrics import EUCLIDEAN, directions_of, lengths_of
@@ -38,12 +39,8 @@ def word_map_of(
     """The layout is fitted on these words alone. The arrows' words are among them, listed or not."""
     one_of("layout", layout, LAYOUTS)
     check_seed(seed)
-    refuse_table(words, option="words")
-    refuse_table(arrows, option="arrows")
     pairs = [_checked_pair(arrow) for arrow in arrows]
-    asked = dict.fromkeys(
-        [*([words] if isinstance(words, str) else words), *(w for pair in pairs for w in pair)]
-    )
+    asked = dict.fromkeys([*words, *(word for pair in pairs for word in pair)])
     if len(asked) > MOST_WORDS:
         raise QueryError(f"A map holds at most {MOST_WORDS:,} words, not {len(asked):,}: give fewer.")
     queries = [resolve_word(space, word) for word in asked]
@@ -53,9 +50,13 @@ def word_map_of(
         )
 
     vectors = points_of(space, queries, EUCLIDEAN)
+    if not np.ptp(vectors, axis=0).any():
+        raise QueryError(
+            f"These words all have the vector of {quote(queries[0].label)}: add a different one."
+        )
     index = {word: place for place, word in enumerate(asked)}
     ends = list(dict.fromkeys((index[start], index[end]) for start, end in pairs))
-    places, shown = _principal_places(vectors, queries)
+    places, shown = principal_places(vectors)
     tails, tips = np.array(ends, dtype=np.int64).reshape(-1, 2).T
     offsets = vectors[tips] - vectors[tails]
     full, flat = (float(lengths_of(arrows).sum()) for arrows in (offsets, places[tips] - places[tails]))
@@ -90,18 +91,6 @@ def _checked_pair(arrow: Sequence[str]) -> tuple[str, str]:
     if arrow[0] == arrow[1]:
         raise QueryError(f"An arrow from {quote(str(arrow[0]))} to itself has no direction: give two words.")
     return arrow[0], arrow[1]
-
-
-def _principal_places(vectors: Float64, queries: list[Query]) -> tuple[Float64, tuple[float, float]]:
-    if not np.ptp(vectors, axis=0).any():
-        raise QueryError(
-            f"These words all have the vector of {quote(queries[0].label)}: add a different one."
-        )
-    left, strengths, _ = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)
-    places = np.pad(left[:, :2] * strengths[:2], [(0, 0), (0, max(0, 2 - len(strengths)))])
-    places *= np.where(places[0] > 0, -1, 1)  # The first word goes to the bottom left, on every machine.
-    first, second = (np.square(places).sum(axis=0) / np.square(strengths).sum()).tolist()
-    return places, (first, second)
 
 
 def _tsne_places(vectors: Float64, start: Float64, seed: int) -> Float64:

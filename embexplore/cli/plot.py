@@ -61,6 +61,7 @@ def command() -> None:
     Examples:
       embexplore plot plane mouse -o mouse.png
       embexplore plot plane mouse --only before -o slide.png
+      embexplore plot map mouse -o senses.png
       embexplore plot toy -o toy.pdf
       embexplore plot map --arrow father mother --arrow uncle aunt -o map.svg
     """
@@ -179,31 +180,47 @@ def _spectrum(models: Models) -> "Figure":
 @path_option("--query-file", help="More words, one a line. '-' is standard input.")
 @list_column_option
 @click.option("--layout", type=click.Choice(LAYOUTS), default="pca", help="How to place them. Default: pca.")
+@k_option
 @reducing_options(by_default=False)
-@one_model_options
+@two_model_options
 def _map(
     words: tuple[str, ...],
     arrows: tuple[tuple[str, str], ...],
     query_file: str | None,
     list_column: str | None,
     layout: str,
+    k: int,
     reducing: Reducing,
     models: Models,
 ) -> "Figure":
-    """Chosen words in two dimensions, with analogy arrows.
+    """One word's neighbourhood, or chosen words with analogy arrows.
+
+    One word gives its 30 nearest, with like words together, before and after the reduction: to 50 dimensions, unless
+    an option says otherwise. -k and --against are for that figure alone.
 
     \b
     Examples:
+      embexplore plot map mouse -o senses.png
       embexplore plot map cat dog horse car bus train -o map.png
       embexplore plot map --arrow father mother --arrow uncle aunt -o map.png
     """
-    from embexplore import plots
+    from embexplore.plots.map_figure import chosen_words_figure, word_map
+    from embexplore.plots.scene import MOST_LABELS
 
     if query_file is None:
         refuse_unused("list_column", because="without --query-file")
     listed = word_list(query_file, list_column)
     if layout != "tsne":
         reducing.note_unused_seed()
+    if len(words) == 1 and not arrows and query_file is None:
+        original, reduced = two_spaces(models, reducing, k)
+        return word_map(original, words, layout=layout, reduced=reduced, k=k)
+
+    refuse_unused("k", "against", because="on a map of several words: give one word, for its neighbourhood")
     space = one_space(models, reducing)
     known = known_words(space, listed, option="query_file") if listed else []
-    return plots.map(space, [*words, *known], arrows=arrows, layout=layout, seed=reducing.seed)
+    # So many typed words that they cannot all be named are a list like any other.
+    typed = len(set(words)) if len(set(words)) <= MOST_LABELS else 0
+    return chosen_words_figure(
+        space, [*words, *known], arrows, layout=layout, seed=reducing.seed, always_named=typed
+    )

@@ -3,10 +3,14 @@
 import base64
 import io
 import json
-from dataclasses import fields
+from dataclasses import asdict, fields
+
+import numpy as np
 
 from embexplore._support.text import quote, visible
 from embexplore.analysis.compare import Comparison, compare
+from embexplore.analysis.explanation import explain_first_space
+from embexplore.analysis.neighborhood import Neighborhood, nearest_ids, neighborhoods_of
 from embexplore.analysis.plane import Plane, planes_of
 from embexplore.display.markup import elements
 from embexplore.display.result import Record
@@ -37,8 +41,14 @@ def shown(word: str) -> str:
 
 def comparison_record(comparison: Comparison, *, most_others: int = _BACKGROUND_WORDS) -> Record:
     """All that the Neighbours view draws. Each plane has at most `most_others` unnamed words."""
-    planes = planes_of(comparison, most_others=most_others)
-    words = {comparison.query, *(mark.word for side in planes for plane in side for mark in plane.marks)}
+    viewpoints = [side.viewpoint(comparison.asked) for side in comparison.sides.values()]
+    planes = planes_of(comparison, most_others=most_others, viewpoints=viewpoints)
+    nearest = nearest_ids(comparison, viewpoints[0])
+    neighborhoods = neighborhoods_of(comparison, nearest)
+    pictures: list[Plane | Neighborhood] = [*neighborhoods, *(plane for side in planes for plane in side)]
+    words = {comparison.query, *(mark.word for picture in pictures for mark in picture.marks)}
+    unlisted = np.array([row for row in nearest if row not in comparison.original.standings], np.int64)
+    standings = zip(*(viewpoint.standings(unlisted) for viewpoint in viewpoints), strict=True)
     return {
         "comparison": comparison.to_dict(),
         "caveat": " ".join(visible(one.text) for one in comparison.remarks if one.kind == "caveat"),
@@ -47,21 +57,30 @@ def comparison_record(comparison: Comparison, *, most_others: int = _BACKGROUND_
             name: [_plane_record(plane) for plane in side]
             for name, side in zip(comparison.sides, planes, strict=True)
         },
+        "neighborhoods": {
+            name: _neighborhood_record(neighborhood)
+            for name, neighborhood in zip(comparison.sides, neighborhoods, strict=True)
+        },
+        # The neighbourhood's words that are in no list, in the form of the comparison's own.
+        "unlisted_words": [comparison.word_record(before, after) for before, after in standings],
         "spellings": [[word, shown(word)] for word in sorted(words) if shown(word) != word],
     }
 
 
 def original_record(space: BaseSpace, query: str, k: int) -> Record:
     """The first half of a comparison, for as long as its second space is not fitted."""
-    record = comparison_record(compare(space, space, query, k))
+    with_itself = compare(space, space, query, k)
+    record = comparison_record(with_itself)
     comparison = record["comparison"]
+    comparison["explanation"] = explain_first_space(with_itself)
     del (
         record["planes"]["reduced"],
+        record["neighborhoods"]["reduced"],
         comparison["reduced"],
         comparison["kept"],
         comparison["agreement"]["reduced"],
     )
-    for word in comparison["words"]:
+    for word in comparison["words"] + record["unlisted_words"]:
         del word["reduced"]
     for metric in RIVALS:
         for entry in comparison["original"][metric.name]:
@@ -75,6 +94,13 @@ def _plane_record(plane: Plane) -> Record:
         "marks": [mark._asdict() for mark in plane.marks],
         # x, y, x, y, … Writing thousands of numbers as text would take a tenth of the answer's time.
         "others": base64.b64encode(plane.others.astype("<f8").tobytes()).decode(),
+    }
+
+
+def _neighborhood_record(neighborhood: Neighborhood) -> Record:
+    return asdict(neighborhood) | {
+        "heading": visible(neighborhood.heading),
+        "marks": [mark._asdict() for mark in neighborhood.marks],
     }
 
 

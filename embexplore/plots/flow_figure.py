@@ -6,6 +6,7 @@ from matplotlib.lines import Line2D
 
 from embexplore._support.text import quote
 from embexplore.analysis.compare import Comparison
+from embexplore.analysis.explanation import tie_sentences
 from embexplore.plots.lettering import shortened
 from embexplore.plots.page import MARGIN, Page, Panel, new_page
 from embexplore.plots.style import BODY, COLOURS, HEADING, INK, METRIC_TITLES, MUTED, SHAPES, SMALL, Style
@@ -26,10 +27,10 @@ def flow_figure(comparison: Comparison) -> Figure:
     if most_lost:
         height += _DIVIDE + 4
     with new_page(2 * (MARGIN + _PANEL) + _BETWEEN) as page:
-        source = f" ({pairing.before.name})" if pairing.is_reduction else ""
+        subtitle = f"Ranks among {comparison.searched}. {pairing.headings[0]}. {pairing.headings[1]}."
         page.header(
             f"Where the neighbours of {quote(comparison.query)} went",
-            f"Ranks among {len(pairing.before):,} words{source}. {pairing.headings[0]}. {pairing.headings[1]}.",
+            " ".join([subtitle, *tie_sentences(comparison)]),
             comparison.remarks,
         )
         page.legend([(Line2D([], [], **_line(fate, INK)), fate) for fate in ("kept", "lost", "new")])

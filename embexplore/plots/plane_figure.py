@@ -14,7 +14,7 @@ from matplotlib.patches import Patch
 from embexplore._support.checks import one_of
 from embexplore._support.text import counted, quote
 from embexplore.analysis.compare import Comparison
-from embexplore.analysis.explanation import change_between
+from embexplore.analysis.explanation import change_between, tie_sentences, ties_in
 from embexplore.analysis.plane import SPACES, Plane, planes_of, toy_plane
 from embexplore.plots.lettering import shortened
 from embexplore.plots.page import MARGIN, Page, Panel, new_page, width_for
@@ -80,12 +80,15 @@ def slide_figure(comparison: Comparison, only: str) -> Figure:
     which = SPACES.index(one_of("only", only, SPACES))
     planes = [_alone(plane) for plane in _planes(comparison)[which]]
     remarks = remarks_on(comparison.asked.remarks, comparison.pairing.given[which])
+    ties = ties_in(list(comparison.sides.values())[which], comparison.pairing.times[which])
     width, share = _SLIDES[len(planes)]
     # A slide's shape is fixed, so it makes room for remarks by growing, which shrinks its type.
     remark_length = sum(map(len, remark_paragraphs(remarks)))
     width *= math.sqrt(1 + remark_length / _REMARKS_FOR_DOUBLE_AREA)
     with new_page(width * _growth(planes)) as page:
-        page.header(_title(comparison), f"{planes[0].heading}. {_among(comparison)}", remarks)
+        page.header(
+            _title(comparison), " ".join([f"{planes[0].heading}.", _among(comparison), *ties]), remarks
+        )
         page.legend(_legend(planes, comparison.k))
         pitch = (page.room + 2 * _SLIDE_GAP) / len(planes)
         lefts = [MARGIN + index * pitch for index in range(len(planes))]
@@ -135,10 +138,7 @@ def toy(*, points: int = 100, k: int = 10, seed: int = 0, vector: Sequence[float
 
 
 def _planes(comparison: Comparison) -> list[list[Plane]]:
-    return [
-        list(map(_with_query_among_neighbors, planes))
-        for planes in planes_of(comparison, favor_nearest=False)
-    ]
+    return [list(map(_with_query_among_neighbors, planes)) for planes in planes_of(comparison)]
 
 
 def _with_query_among_neighbors(plane: Plane) -> Plane:
@@ -194,23 +194,20 @@ def _title(comparison: Comparison) -> str:
 
 
 def _among(comparison: Comparison) -> str:
-    space = comparison.original.space
-    source = (
-        f"{counted(len(space), 'word')} ({space.name})"
-        if comparison.pairing.is_reduction
-        else counted(len(space), "shared word")
-    )
-    return f"The {_nearest(comparison.k)} among {source}."
+    return f"The {_nearest(comparison.k)} among {comparison.searched}."
 
 
 def _subtitle(comparison: Comparison) -> str:
+    return f"{_among(comparison)} {outcome(comparison)}"
+
+
+def outcome(comparison: Comparison) -> str:
+    """What each metric keeps, and any ties."""
     cosine, euclidean = map(comparison.kept_count, RIVALS)
     pairing = comparison.pairing
     when = f"After the {change_between(pairing)}" if pairing.is_reduction else "In the second"
-    return (
-        f"{_among(comparison)} {when}, cosine keeps {cosine:,} of its neighbours and Euclidean distance keeps "
-        f"{euclidean:,}."
-    )
+    kept = f"{when}, cosine keeps {cosine:,} of its neighbours and Euclidean distance keeps {euclidean:,}."
+    return " ".join([kept, *tie_sentences(comparison)])
 
 
 def _nearest(k: int) -> str:

@@ -41,6 +41,7 @@ MARKERS = {
     "query": _marker("o", 12, YELLOW, INK, 1.1, 5),
     "term": _marker("o", 8, "white", INK, 1.2, 5),
     "elsewhere": _marker("x", 4.6, MUTED, MUTED, 1.1, 4),
+    "nearby": _marker("o", 4.6, "#8b929d", "none", 0, 4),
     "origin": _marker("o", 3.5, INK, INK, 0, 4),
     "other": _marker("o", 3.2, "#b4bac3", "none", 0, 1.5),
 }

@@ -60,6 +60,7 @@ class Label(NamedTuple):
     bold: bool = False
     optional: bool = False
     side: float = 0.0  # where it would rather be, in radians from the right of its marker
+    has_halo: bool = False  # One that covers a line gets it in any case.
 
 
 class Scene:
@@ -143,7 +144,7 @@ class Scene:
     def _write(self, label: Label, spot: Spot) -> None:
         x, y = self._in_data((spot.x, spot.y - 0.3 * label.size))
         style: Style = {"color": label.colour, "ha": "center", "va": "baseline", "zorder": 8}
-        if spot.covers_a_line:
+        if label.has_halo or spot.covers_a_line:
             style["path_effects"] = [withStroke(linewidth=2.4, foreground="white", alpha=0.85)]
         self.page.text(x, y, label.text, label.size, bold=label.bold, on=self.axes, **style)
 

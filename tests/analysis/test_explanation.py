@@ -150,7 +150,27 @@ def overtaking(spaces, *shown):
     assert new_after < lost_after
 
 
+def tied(spaces, time, count, metric):
+    facts = spaces[time]
+    listed, scores = (
+        (facts.cosine, facts.angles) if metric == "cosine" else (facts.euclidean, facts.distances)
+    )
+    last = scores[listed[-int(count or 1) :]]
+    assert np.ptp(last) <= 1e-5 + 1e-12 * last.max()
+    assert np.isclose(np.delete(scores, listed), last[-1], atol=1e-5, rtol=1e-12).any()
+
+
+def nothing_lost(spaces, order):
+    before, after = spaces["Before"], spaces["After"]
+    assert set(before.cosine) <= set(after.cosine)  # A zero vector may have gained an angle.
+    assert set(before.euclidean) == set(after.euclidean)
+    in_place = (before.cosine, before.euclidean) == (after.cosine[: len(before.cosine)], after.euclidean)
+    assert in_place == (order == "in the same order")
+
+
 CHECKS = {
+    rf"{TIME}, (?:all|the last) (\d+)? ?words? by (\w+) (?:is|are) tied with [^.]*\.": tied,
+    r"Nothing was lost: both metrics keep all their neighbours, ([^.]*)\.": nothing_lost,
     rf"{TIME}, all vectors have the same length, so the two metrics rank alike\.": same_length,
     rf"{TIME}, Euclidean distance picks zero vectors, which have no angle\.": zero_vectors,
     rf"Cosine adds up .* different points\. {TIME}, the words that only cosine picks are at {NUMBER}° against "
@@ -175,7 +195,7 @@ def check_explanation(comparison, spaces):
     """Gives the checks that it ran. A sentence that none of them knows is a failure."""
     text, ran = comparison.explanation, []
     for pattern, check in CHECKS.items():
-        if found := re.search(pattern, text):
+        for found in re.finditer(pattern, text):
             check(spaces, *found.groups())
             text = text.replace(found[0], "")
             ran.append(check)

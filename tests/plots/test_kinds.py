@@ -194,7 +194,7 @@ def test_cosine_is_always_blue_and_euclidean_always_red(space, study):
         (lambda space: plots.shepard(None, space), "not a Space"),
         (lambda space: plots.flow("w0", space, "w0"), "not a Space"),
         (lambda space: plots.save(space, "a.png"), "Space: give a Figure"),
-        (lambda space: plots.map(space, ["w0"]), "at least 2"),
+        (lambda space: plots.map(space, []), "at least 2"),
         (lambda space: plots.map(space, ["w0", "w1", "w2"], layout="tsne"), "at least 4"),
         (lambda space: plots.map(space, ["w0", "w1"], layout="umap"), "'umap': choose pca or tsne"),
         (lambda space: plots.map(space, arrows=("w0", "w1")), "give pairs"),

@@ -204,7 +204,9 @@ def test_a_list_too_long_to_name_says_so():
 
 def test_a_large_vocabulary_is_sampled_but_keeps_the_nearest():
     space = random_space(2000)
-    (plane,), _ = planes_of(ee.compare(space, space.reduce(4), "w0"), most_others=500)
+    comparison = ee.compare(space, space.reduce(4), "w0")
+    viewpoints = [side.viewpoint(comparison.asked) for side in comparison.sides.values()]
+    (plane,), _ = planes_of(comparison, most_others=500, viewpoints=viewpoints)
     assert not plane.others_are_all
     assert len(plane.others) <= 500
     points = np.vstack([plane.others, [(mark.x, mark.y) for mark in plane.marks]])
