@@ -52,6 +52,7 @@ _ESCAPES = str.maketrans(_SPELLINGS)
 _JOINS_THE_NEXT = re.compile(r"([-,])(?=\1)")  # TeX sets -- as a dash, and ,, as a quotation mark.
 _QUOTATION_MARK = re.compile(r"(?<!\w)'|'(?!\w)")  # An apostrophe inside a word stays as it is.
 _SPACE_THAT_TEX_DROPS = re.compile(r"(?<= ) ")
+_OUTER_SPACE = re.compile(r"^ | $")
 _MINUS = re.compile(r"(?<!\w)-(?=\.?\d)")
 
 
@@ -87,7 +88,7 @@ def _line(line: Line) -> str:
 def _cell(line: Line, side: str) -> str:
     if side == "r":  # A column of numbers.
         line = [Span(_MINUS.sub("−", text), style) for text, style in spans_of(line)]
-    return re.sub(r"^ ", "~", _line(line))
+    return _OUTER_SPACE.sub("~", _line(line))
 
 
 def _table(table: Table) -> str:

@@ -28,8 +28,8 @@ class Found(NamedTuple):
         return Term(weight, self.word, self.row, (), self.unpaired)
 
 
-def find_words(pairing: Pairing, words: Iterable[str]) -> dict[str, Found]:
-    """Those of `words` that have a vector with a direction in both spaces."""
+def find_words(pairing: Pairing, spaces: Sequence[BaseSpace], words: Iterable[str]) -> dict[str, Found]:
+    """Those of `words` that have a vector with a direction in all `spaces`, which are on the pairing's words."""
     vocabulary = pairing.before.vocabulary
     asked = dict.fromkeys(words)
     rows_in_any_case: dict[str, set[int]] = {fold(word): set() for word in asked}
@@ -38,11 +38,13 @@ def find_words(pairing: Pairing, words: Iterable[str]) -> dict[str, Found]:
         if word is not None and (folded := fold(word)) in rows_in_any_case:
             rows_in_any_case[folded].add(row)
 
-    found = {word: one for word in asked if (one := _find(pairing, word, rows_in_any_case[fold(word)]))}
-    return _with_directions((pairing.before, pairing.after), found) if found else {}
+    found = {
+        word: one for word in asked if (one := _find(pairing, spaces, word, rows_in_any_case[fold(word)]))
+    }
+    return _with_directions(spaces, found) if found else {}
 
 
-def _find(pairing: Pairing, word: str, rows: set[int]) -> Found | None:
+def _find(pairing: Pairing, spaces: Sequence[BaseSpace], word: str, rows: set[int]) -> Found | None:
     """`rows` are those that spell the word in any letter case."""
     vocabulary = pairing.before.vocabulary
     hit = match(vocabulary, word)
@@ -51,7 +53,7 @@ def _find(pairing: Pairing, word: str, rows: set[int]) -> Found | None:
         return Found(word, hit.row, tuple(sorted(rows | {hit.row})), by)
 
     if pairing.given_ids is None:
-        can_be_built = _has_subwords(pairing.before, word) and _has_subwords(pairing.after, word)
+        can_be_built = all(_has_subwords(space, word) for space in spaces)
         return Found(word, None, (), "subwords") if can_be_built else None
 
     # The word is no shared row, but each of the two models may still have a vector for it.

@@ -1,16 +1,23 @@
-"""The result of an evaluation, and how it is shown."""
+"""The result of an evaluation."""
 
-from dataclasses import asdict, dataclass, field
-from itertools import groupby
+from __future__ import annotations
 
-from embexplore._support.text import counted, listing, quote, some
-from embexplore.display.blocks import Alternatives, Block, Line, Paragraph, Span, Table, footnote, heading
+import math
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from embexplore.display.blocks import Block
 from embexplore.display.result import Record, Result
 from embexplore.reduction.method import Caveat
-from embexplore.vectors.metrics import RIVALS
+from embexplore.survival.evaluate.lineup import Kept
+from embexplore.survival.evaluate.measurement import NEIGHBORS, Measurement
+from embexplore.survival.evaluate.tables import evaluation_blocks
+from embexplore.survival.statistics import Interval
+from embexplore.vectors.metrics import Metric
 
-MATCHING = "; letter case is ignored, and items with an unknown word are left out"
-_MISSING_SHOWN = 3
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _LISTS = ("sections", "missing_words")  # These fit in JSON, but not in a table.
 
 
@@ -43,86 +50,105 @@ class Score:
     missing_words: tuple[str, ...] = ()  # Unknown, or zero vectors, in the benchmark's order.
 
 
+class Benchmarked(NamedTuple):
+    """One benchmark in every space."""
+
+    measurements: list[Measurement]  # By metric.
+    scores: list[list[Score]]  # By metric, then space.
+
+
+class ScoredSpace(NamedTuple):
+    method: str | None  # None for the original.
+    dims: int
+    label: str  # What a table calls it.
+    caveat: Caveat | None
+
+
 @dataclass(frozen=True, repr=False)
 class Evaluation(Result):
-    scores: tuple[Score, ...]  # By benchmark, then space, then metric.
-    headings: tuple[str, ...]  # One for each space.
-    caveats: dict[str, Caveat] = field(default_factory=dict)  # By space, for those that have one.
+    headings: tuple[str, ...]  # They say what the spaces are.
+    spaces: list[ScoredSpace]  # The original comes first.
+    benchmarks: list[Benchmarked]
+    kept: Kept | None  # None without a second space, or with too few words.
 
-    def to_dict(self) -> Record:
-        rows = [
-            row | {"sections": list(map(asdict, one.sections)), "missing_words": list(one.missing_words)}
-            for row, one in zip(self.rows(), self.scores, strict=True)
-        ]
-        for row in rows:
-            if caveat := self.caveats.get(str(row["space"])):
-                row["caveat"] = caveat._asdict()
-        return {"rows": rows}
+    @property
+    def scores(self) -> tuple[Score, ...]:
+        """By benchmark, then space, then metric."""
+        return tuple(score for score, _ in self._scores_with_rows())
 
-    def rows(self) -> list[Record]:
-        return [{key: value for key, value in vars(one).items() if key not in _LISTS} for one in self.scores]
+    @property
+    def measurements(self) -> list[Measurement]:
+        """Neighbours kept, and then each benchmark, under each metric."""
+        benchmarks = [one for benchmark in self.benchmarks for one in benchmark.measurements]
+        return benchmarks if self.kept is None else [*self.kept.measurements, *benchmarks]
+
+    def under(self, metric: Metric) -> list[Measurement]:
+        return [one for one in self.measurements if one.metric is metric]
+
+    def plot(self) -> Figure:
+        """Neighbours kept beside the score on each benchmark."""
+        from embexplore.plots.evaluation_figure import evaluation_figure
+
+        return evaluation_figure(self)
 
     def blocks(self) -> list[Block]:
-        size = len(RIVALS) * len(self.headings)
-        benchmarks = [self.scores[start : start + size] for start in range(0, len(self.scores), size)]
+        return evaluation_blocks(self)
 
-        def table(titles: dict[int, str]) -> Table:
-            """The spaces with these numbers, under these titles."""
-            columns = [len(RIVALS) * space + metric for space in titles for metric in range(len(RIVALS))]
-            metrics: list[Line] = [Span(metric.title, metric.name) for metric in RIVALS]
-            rows = [
-                [
-                    one[0].dataset,
-                    f"{one[0].covered:,}",
-                    f"{one[0].total:,}",
-                    *(_shown(one[at]) for at in columns),
-                ]
-                for one in benchmarks
-            ]
-            groups: list[tuple[Line, int]] = [
-                ("", 1),
-                ("items", 2),
-                *((text, len(RIVALS)) for text in titles.values()),
-            ]
-            return Table(
-                ["", "covered", "of", *metrics * len(titles)], rows, "lrr" + "r" * len(columns), [groups]
-            )
+    def rows(self) -> list[Record]:
+        return [
+            {key: value for key, value in row.items() if key not in (*_LISTS, "caveat")}
+            for _, row in self._scores_with_rows()
+        ]
 
-        if len(self.headings) == 1:
-            blocks: list[Block] = [heading(f"Human benchmarks: {self.headings[0]}"), table({0: "score"})]
-        else:
-            short = {space: title.partition(":")[0] for space, title in enumerate(self.headings)}
-            blocks = [
-                heading("Human benchmarks"),
-                *(Paragraph(title, joined=True) for title in self.headings),
-            ]
-            blocks += [
-                Alternatives([[table(short)], [table({space: title}) for space, title in short.items()]])
-            ]
-        blocks += map(Paragraph, dict.fromkeys(caveat.text for caveat in self.caveats.values()))
-        notes = _notes([one[0] for one in benchmarks])
-        if any(one.score is None for one in self.scores):
-            notes.append("n/a: too few items are covered, or their ratings or measures are all alike.")
-        return [*blocks, *(footnote(note, joined=bool(index)) for index, note in enumerate(notes))]
+    def to_dict(self) -> Record:
+        record: Record = {"rows": [row for _, row in self._scores_with_rows()]}
+        record["differences"] = [
+            {
+                "dataset": None if one.measure == NEIGHBORS else one.name,
+                "measure": one.measure,
+                "metric": one.metric.name,
+                "method": self.spaces[later].method,
+                "dims": self.spaces[later].dims,
+                "other_method": self.spaces[earlier].method,
+                "other_dims": self.spaces[earlier].dims,
+                **_columns(difference, "difference", "low", "high"),
+            }
+            for one in self.measurements
+            for (later, earlier), difference in one.differences.items()
+            if earlier > 0
+        ]
+        if self.kept is not None:
+            record |= {"k": self.kept.k, "queries": self.kept.queries, "seed": self.kept.seed}
+        return record
+
+    def _scores_with_rows(self) -> list[tuple[Score, Record]]:
+        return [
+            (scores[space], self._row(scores[space], measurement, space))
+            for benchmark in self.benchmarks
+            for space in range(len(self.spaces))
+            for measurement, scores in zip(*benchmark, strict=True)
+        ]
+
+    def _row(self, score: Score, measurement: Measurement, space: int) -> Record:
+        method, dims, _, caveat = self.spaces[space]
+        kept = None if self.kept is None else self.under(measurement.metric)[0].scores[space]
+        change = measurement.differences.get((space, 0))
+        return {
+            **vars(score),
+            "sections": list(map(asdict, score.sections)),
+            "missing_words": list(score.missing_words),
+            "method": method,
+            "dims": dims,
+            **_columns(measurement.scores[space], "score", "low", "high"),
+            **_columns(change, "difference", "difference_low", "difference_high"),
+            **_columns(kept, NEIGHBORS, f"{NEIGHBORS}_low", f"{NEIGHBORS}_high"),
+            **({} if caveat is None else {"caveat": caveat._asdict()}),
+        }
 
 
-def _shown(one: Score) -> str:
-    return "n/a" if one.score is None else f"{one.score:.3f}"
-
-
-def _notes(firsts: list[Score]) -> list[str]:
-    notes = [
-        f"{listing([one.dataset for one in alike])}: {protocol.removesuffix(MATCHING)}."
-        for protocol, alike in groupby(firsts, lambda one: one.protocol)
-    ]
-    notes.append(f"{MATCHING.lstrip('; ').capitalize()}.")
-    for column, alike in groupby(firsts, lambda one: one.rating_column):
-        if column is not None:
-            notes.append(f"Ratings for {listing([one.dataset for one in alike])}: {quote(column)}.")
-    for one in firsts:
-        ways = {"by alias": one.by_alias, "from subwords": one.by_subwords}
-        if parts := [f"{counted(count, 'item')} {way}" for way, count in ways.items() if count]:
-            notes.append(f"{one.dataset} covers {listing(parts)}.")
-        if missing := list(map(quote, one.missing_words)):
-            notes.append(f"Not found for {one.dataset}: {some(missing, _MISSING_SHOWN)}.")
-    return notes
+def _columns(interval: Interval | None, value: str, low: str, high: str) -> Record:
+    if interval is None:
+        return dict.fromkeys((value, low, high))
+    if math.isinf(interval.margin):
+        return {value: interval.mean, low: None, high: None}
+    return {value: interval.mean, low: interval.low, high: interval.high}

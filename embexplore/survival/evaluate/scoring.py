@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
+from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
@@ -16,9 +17,12 @@ from embexplore.search.analogies import Questions, answered
 from embexplore.search.hits import NO_ROW
 from embexplore.spaces.base import BaseSpace
 from embexplore.survival.evaluate.benchmarks import Analogies, Benchmark, WordPairs
+from embexplore.survival.evaluate.intervals import Dependence, spearman_influences
 from embexplore.survival.evaluate.matching import Found
-from embexplore.survival.evaluate.scores import MATCHING, Score, Section
-from embexplore.vectors.metrics import Metric
+from embexplore.survival.evaluate.measurement import Measurement, Observed
+from embexplore.survival.evaluate.scores import Benchmarked, Score, Section
+from embexplore.survival.evaluate.tables import MATCHING
+from embexplore.vectors.metrics import RIVALS, Metric
 
 _VALUES_AT_ONCE = 2**23
 _FEWEST_PAIRS = 3  # Two can only give 1 or −1.
@@ -36,19 +40,51 @@ class Scorer(ABC):
         self.total = len(benchmark.items)
         self.covered = np.array([self._covers(item, found) for item in benchmark.items])
         self.items = [[found[word] for word in item] for item in compress(benchmark.items, self.covered)]
+        self._section_of = [""] * len(self.items)
         ways = [{word.by for word in item} for item in self.items]
         self.direct = np.array([way == {"row"} for way in ways], bool)
         self._by_subwords = sum("subwords" in way for way in ways)
         words = dict.fromkeys(word for item in benchmark.items for word in item)
         self._missing = tuple(word for word in words if word not in found)
 
-    def score(self, role: str, space: BaseSpace, metric: Metric) -> Score:
+    def score_all(self, spaces: Sequence[BaseSpace]) -> Benchmarked:
+        """The first of `spaces` is the original."""
+        # Spellings that find one row are one word.
+        words = [[word.rows or word.word for word in item] for item in self.items]
+        dependence = Dependence(words, self._section_of)
+        scored = Benchmarked([], [])
+        with progress("Evaluating", len(RIVALS) * len(spaces)) as advance:
+            for metric in RIVALS:
+                scores: list[Score] = []
+                observed: list[Observed | None] = []
+                for space in spaces:
+                    outcomes = self._all_outcomes(space, metric)
+                    scores.append(self._score("reduced" if scores else "original", space, metric, outcomes))
+                    value = scores[-1].score
+                    observed.append(None if value is None else Observed(value, self._influences(outcomes)))
+                    advance(1)
+                measurement = Measurement.of(
+                    self.name,
+                    self.measure,
+                    metric,
+                    observed,
+                    of_score=dependence.score_interval,
+                    of_difference=dependence.interval,
+                )
+                scored.measurements.append(measurement)
+                scored.scores.append(scores)
+        return scored
+
+    def _all_outcomes(self, space: BaseSpace, metric: Metric) -> Float64:
         batches = spans(len(self.items), max(1, _VALUES_AT_ONCE // space.rows.source_dims))
+        outcomes = np.empty(len(self.items))
         with progress("Evaluating", len(batches)) as advance:
-            outcomes = np.empty(len(self.items))
             for span in batches:
                 outcomes[span] = self._outcomes(space, metric, self.items[span])
                 advance(1)
+        return outcomes
+
+    def _score(self, role: str, space: BaseSpace, metric: Metric, outcomes: Float64) -> Score:
         return Score(
             dataset=self.name,
             space=role,
@@ -80,6 +116,10 @@ class Scorer(ABC):
     def _summary(self, outcomes: Float64, chosen: Mask) -> float | None: ...
 
     @abstractmethod
+    def _influences(self, outcomes: Float64) -> Float64:
+        """Values whose mean errs as the score does."""
+
+    @abstractmethod
     def _protocol(self, space: BaseSpace) -> str: ...
 
 
@@ -100,6 +140,9 @@ class PairScorer(Scorer):
         columns = outcomes[chosen], self._ratings[chosen]
         vary = all(len(np.unique(column)) > 1 for column in columns)
         return spearman(*columns) if vary and chosen.sum() >= _FEWEST_PAIRS else None
+
+    def _influences(self, outcomes: Float64) -> Float64:
+        return spearman_influences(outcomes, self._ratings)
 
     def _protocol(self, space: BaseSpace) -> str:
         return f"Spearman's correlation of closeness with the ratings{MATCHING}"
@@ -132,6 +175,9 @@ class AnalogyScorer(Scorer):
 
     def _summary(self, outcomes: Float64, chosen: Mask) -> float | None:
         return float(outcomes[chosen].mean()) if chosen.any() else None
+
+    def _influences(self, outcomes: Float64) -> Float64:
+        return outcomes
 
     def _protocol(self, space: BaseSpace) -> str:
         searched = f"all {counted(len(space), 'word')} but a, b and c"
