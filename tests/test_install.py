@@ -45,7 +45,8 @@ def package_files(parent):
 
 @pytest.mark.slow
 def test_the_wheel_holds_the_whole_package_and_the_sample(installed):
-    sample = {"embexplore/data/english-30k.npz", "embexplore/data/README.md"}
+    names = ["english-30k.npz", "english-30k-map.npy", "english-30k-skipped.txt", "README.md"]
+    sample = {f"embexplore/data/{name}" for name in names}
     assert package_files(installed) == package_files(ROOT) | sample
 
 

@@ -7,6 +7,7 @@ from flask import Flask
 
 from embexplore.explorer import neighbors, studies
 from embexplore.explorer.core import Explorer
+from embexplore.explorer.map import add_routes as add_map_routes
 
 
 class View(NamedTuple):
@@ -22,5 +23,6 @@ class View(NamedTuple):
 # The page opens on the first.
 VIEWS = [
     View("neighbors", "Neighbours", "comparison.js", ["compare.css", "plane.css"], neighbors.add_routes),
+    View("map", "Map", "map.js", ["map.css"], add_map_routes),
     View("study", "Study", "study.js", ["study.css"], studies.add_routes),
 ]
