@@ -239,7 +239,7 @@ def test_shell_completion():
         "COMP_WORDS": "embexplore compare --method p",
         "COMP_CWORD": "3",
     }
-    assert run("", env=environment).stdout.split() == ["plain,pca"]
+    assert run("", env=environment).stdout.split() == ["plain,pca", "plain,ppa"]
 
 
 def test_a_cached_lookup_imports_nothing_heavy():
