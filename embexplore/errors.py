@@ -2,7 +2,14 @@
 
 
 class EmbexploreError(Exception):
-    """Base of every error that embexplore raises on purpose."""
+    """Base of every error that embexplore raises on purpose.
+
+    Advice to use another command goes in `command_hint`, since the explorer's page has no commands.
+    """
+
+    def __init__(self, message: str, *, command_hint: str = "") -> None:
+        super().__init__(f"{message} {command_hint}" if command_hint else message)
+        self.without_hint = message
 
 
 class OptionError(EmbexploreError, ValueError):

@@ -91,9 +91,13 @@ def subwords_remark(text: str) -> Remark:
     return Remark("subwords", sentence, text)
 
 
-def unknown_word_error(vocabulary: Vocabulary, text: str, source: str) -> UnknownWordError:
+def unknown_word_error(
+    vocabulary: Vocabulary, text: str, source: str, skipped: frozenset[str]
+) -> UnknownWordError:
+    advice, command_hint = remedy_for(vocabulary, text, skipped)
     return UnknownWordError(
-        f"{quote(text)} is not among the {len(vocabulary):,} words ({source}): {remedy_for(vocabulary, text)}"
+        f"{quote(text)} is not among the {len(vocabulary):,} words ({source}): {advice}",
+        command_hint=command_hint,
     )
 
 

@@ -21,6 +21,7 @@ from embexplore.queries.lookup import (
     subwords_remark,
     unknown_word_error,
 )
+from embexplore.queries.naming import named_apart
 from embexplore.queries.query import (
     Query,
     QueryLike,
@@ -35,6 +36,7 @@ from embexplore.queries.remarks import Remark, built_from_subwords, remarks_on
 from embexplore.queries.shared_words import shared_words
 from embexplore.queries.suggestions import did_you_mean
 from embexplore.spaces.base import BaseSpace
+from embexplore.spaces.picking import skipped_words
 
 
 @dataclass(frozen=True)
@@ -133,7 +135,7 @@ class Pairing:
         shared = self.before.vocabulary
         if not any(matches):
             names = " and ".join(space.name for space in self.given)
-            return unknown_word_error(shared, word, f"shared by {names}")
+            return unknown_word_error(shared, word, f"shared by {names}", skipped_words(self.before))
         has, lacks = self.given if matches[0] else self.given[::-1]
         key = shared.key_like(word)
         remedy = (
@@ -176,6 +178,7 @@ def pair_up(first: BaseSpace, second: "BaseSpace | Pairing") -> Pairing:
     if first.vocabulary is second.vocabulary:
         return Pairing(first, second, (first, second))
 
+    first, second = named_apart(first, second)
     first_ids, second_ids, vocabulary = shared_words(first.vocabulary, second.vocabulary)
     if not len(first_ids):
         raise OptionError(

@@ -26,6 +26,7 @@ from embexplore.queries.remarks import Remark, give_notice
 from embexplore.reduction import no_map_message
 from embexplore.search.hits import NO_ROW
 from embexplore.spaces.base import BaseSpace
+from embexplore.spaces.picking import skipped_words
 from embexplore.vectors.metrics import Metric, directions_of, lengths_of
 from embexplore.vectors.rows import Rows
 from embexplore.vectors.vocabulary import Vocabulary
@@ -113,7 +114,7 @@ def _term_of(space: BaseSpace, weight: float, word: str) -> Term:
         return Term(weight, word, found.row, tuple(remarks_on_match(space.vocabulary, word, found)))
     if can_build(space, word):
         return Term(weight, word, None, (subwords_remark(word),))
-    raise unknown_word_error(space.vocabulary, word, space.name)
+    raise unknown_word_error(space.vocabulary, word, space.name, skipped_words(space))
 
 
 def can_build(space: BaseSpace, word: str) -> bool:
@@ -138,7 +139,9 @@ def row_queries(space: BaseSpace, ids: Ids) -> list[Query]:
 def resolve_word(space: BaseSpace, query: QueryLike) -> Query:
     resolved = resolve(space, query)
     if not resolved.is_word:
-        raise QueryError(f"{quote(resolved.label)} is not a single word: use near or compare for it.")
+        raise QueryError(
+            f"{quote(resolved.label)} is not a single word.", command_hint="Use near or compare for it."
+        )
     return resolved
 
 
@@ -251,5 +254,6 @@ def require_directions(space: BaseSpace, queries: Sequence[Query], points: Float
     if labels:
         raise QueryError(
             f"{quote(labels[0])} is a zero vector ({space.title}), so it has no angle and no cosine neighbours: "
-            "ask near for its Euclidean ones."
+            "try another query.",
+            command_hint="Ask near for its Euclidean neighbours.",
         )

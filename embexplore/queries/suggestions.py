@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from typing import NamedTuple
 
 from embexplore._support.text import listing, quote
 from embexplore.vectors.vocabulary import Vocabulary, fold, without_accents
@@ -11,27 +12,32 @@ _MOST_SUGGESTIONS = 4
 _DECORATION = r"^(?:/c/[\w-]+/|/en/|ENTITY/|Ġ|▁|##)|(?:[_|][A-Z]+|</w>|\.[a-z]\.\d\d)$"
 
 
-def remedy_for(vocabulary: Vocabulary, text: str) -> str:
-    """The end of the sentence that says that `text` is unknown."""
+class Remedy(NamedTuple):
+    advice: str  # The end of the sentence that says that a word is unknown.
+    command_hint: str = ""
+
+
+def remedy_for(vocabulary: Vocabulary, text: str, skipped: frozenset[str]) -> Remedy:
+    """None of the `skipped` words is suggested."""
 
     def are_known(words: list[str]) -> bool:
         return all(vocabulary.key_for(word) or vocabulary.key_for(without_accents(word)) for word in words)
 
     parts = re.split(r"(?<=\w) ?[+*-] ?(?=\w)", text)
     if len(parts) > 1 and are_known(parts):
-        return "for arithmetic, put spaces around +, - and *."
-    suggestions = _similar_words(vocabulary, text)
+        return Remedy("for arithmetic, put spaces around +, - and *.")
+    suggestions = [word for word in _similar_words(vocabulary, text) if word not in skipped]
     is_several = " " in text and are_known(text.split(" "))
     if is_several and not any(_plain(word) == _plain(text) for word in suggestions):
-        return "ask about one word, join words with + or -, or measure two with pair."
+        return Remedy("ask about one word, or join words with + or -.", "To measure two words, use pair.")
     advice = (
         did_you_mean(suggestions)
         if suggestions
         else "check its spelling, or load more words or another model."
     )
     if vocabulary.token_scheme is not None:
-        return f"a token table holds only common words whole; {advice}"
-    return advice
+        return Remedy(f"a token table holds only common words whole; {advice}")
+    return Remedy(advice)
 
 
 def did_you_mean(words: list[str]) -> str:
