@@ -12,17 +12,12 @@ from embexplore.analysis.compare import Comparison, compare
 from embexplore.analysis.explanation import explain_first_space
 from embexplore.analysis.neighborhood import Neighborhood, nearest_ids, neighborhoods_of
 from embexplore.analysis.plane import Plane, planes_of
-from embexplore.display.markup import elements
 from embexplore.display.result import Record
 from embexplore.display.spreadsheet import write_csv
 from embexplore.errors import EmbexploreError
-from embexplore.queries.lookup import query_for
-from embexplore.reduction.rescaling import RESCALINGS
 from embexplore.spaces.base import BaseSpace
-from embexplore.survival.examples import Examples
 from embexplore.survival.results import Study
 from embexplore.vectors.metrics import RIVALS
-from embexplore.vectors.vocabulary import Vocabulary
 
 MEDIA_TYPES = {
     "png": "image/png",
@@ -104,36 +99,11 @@ def _neighborhood_record(neighborhood: Neighborhood) -> Record:
     }
 
 
-def study_record(study: Study, examples: Examples, vocabulary: Vocabulary) -> Record:
-    return {
-        "study": study.to_dict(),
-        "verdict": [visible(paragraph) for paragraph in study.verdict.split("\n\n")],
-        "panels": _panels(study),
-        "tables": elements(study.tables()),
-        "examples": examples.to_dict(),
-        "example_queries": [query_for(vocabulary, example.word) for example in examples.examples],
-        "example_blocks": elements(examples.blocks()),
-    }
-
-
-def _panels(study: Study) -> list[Record]:
-    """The curves have one for each method. Those that rescale another's result come last."""
-    plain, rescaled = [], []
-    for name, (first, *_) in study.by_method.items():
-        if first.rescale is None:
-            plain.append({"name": name, "title": name})
-        else:
-            rescaled.append(
-                {"name": name, "title": f"{name.removesuffix('+rescale')}, {RESCALINGS[first.rescale]}"}
-            )
-    return plain + rescaled
-
-
 def failure_message(error: Exception) -> str:
     if isinstance(error, MemoryError):
         return "Out of memory: start the explorer with --limit, to load fewer words."
     if isinstance(error, EmbexploreError):
-        return visible(str(error))
+        return visible(error.without_hint)
     return "The explorer met a fault of its own: its terminal has the details."
 
 

@@ -17,6 +17,8 @@ from embexplore.explorer.session import NotFittedError
 from embexplore.explorer.settings import check_text
 from embexplore.explorer.views import VIEWS
 from embexplore.explorer.watcher import CancelledError
+from embexplore.queries.naming import folder_of
+from embexplore.spaces.picking import skipped_words
 
 _STATIC = Path(__file__).with_name("static")
 # Windows takes media types from its registry, where scripts may be plain text, which browsers refuse to run.
@@ -26,7 +28,7 @@ _STATUSES = {UnknownWordError: 404, NotFittedError: 409, EmbexploreError: 400}  
 
 def create_app(explorer: Explorer) -> Flask:
     app = Flask(__name__, static_folder=None, template_folder=_STATIC)
-    completer = Completer(explorer.session.searched.vocabulary)
+    completer = Completer(explorer.session.searched.vocabulary, skipped_words(explorer.session.searched))
     guard.protect(app, linked_page=lambda: Response(render_template("linked.html")))
     app.before_request(lambda: _refuse_earlier_page(explorer))
     app.get("/", endpoint="page")(lambda: render_template("index.html", views=VIEWS, run_id=explorer.run_id))
@@ -43,6 +45,8 @@ def create_app(explorer: Explorer) -> Flask:
 
 def _refuse_earlier_page(explorer: Explorer) -> None:
     """A page that an earlier server sent would show this one's answers under its own model's name."""
+    if request.endpoint == "complete":
+        return  # The page reloads itself when it is refused, which must not happen in the middle of a word.
     if request.headers.get("Embexplore-Run", explorer.run_id) != explorer.run_id:
         abort(412, "The explorer was restarted: reload this page.")
 
@@ -57,8 +61,10 @@ def _static(name: str) -> Response:
 
 def _model(explorer: Explorer) -> Record:
     session = explorer.session
+    folder = None if session.against else folder_of(session.space)
     return {
-        "name": visible(session.space.name),
+        "name": visible(session.searched.name),
+        "folder": None if folder is None else {"name": visible(folder.name), "path": visible(str(folder))},
         "title": session.space.title,
         "words": len(session.searched),
         "dims": session.space.dims,
@@ -78,7 +84,7 @@ def _completions(completer: Completer) -> Record:
 
 def _failure(error: Exception) -> tuple[Record, int]:
     if isinstance(error, CancelledError):
-        return {"error": "The explorer is stopping."}, 503
+        return {"error": "The explorer has stopped: run 'embexplore serve' again, and reload this page."}, 503
     if isinstance(error, HTTPException) and not isinstance(error, InternalServerError):
         return {"error": error.description}, error.code or 400
     status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)

@@ -17,8 +17,11 @@ _SEPARATOR = "\0"
 
 
 class Completer:
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    """The `skipped` words are offered only when they are typed in full."""
+
+    def __init__(self, vocabulary: Vocabulary, skipped: frozenset[str] = frozenset()) -> None:
         self._vocabulary = vocabulary
+        self._skipped = skipped
 
     def complete(self, text: str) -> list[tuple[str, str]]:
         """Each completion as what stays of `text`, and the word that follows it."""
@@ -42,7 +45,9 @@ class Completer:
 
     @cached_property
     def _words(self) -> "_PrefixSearch":
-        return _PrefixSearch([word for word, _ in self._vocabulary.whole_words()])
+        return _PrefixSearch(
+            [word for word, _ in self._vocabulary.whole_words() if word not in self._skipped]
+        )
 
     @cached_property
     def _tokens(self) -> "_PrefixSearch":

@@ -16,7 +16,7 @@ from embexplore.explorer.fits import Fits
 from embexplore.explorer.jobs import JobRunner
 from embexplore.explorer.session import Session
 from embexplore.explorer.settings import Settings
-from embexplore.explorer.watcher import Watcher
+from embexplore.explorer.watcher import CancelledError, Watcher
 from embexplore.feedback import listening
 
 EXTENSION = f"<any({', '.join(MEDIA_TYPES)}):extension>"  # The end of a download's route.
@@ -65,13 +65,16 @@ class Explorer:
         with self.session.turn, listening(watcher):
             yield watcher
 
-    def control(self, runner: JobRunner[Any]) -> Record:
+    def control(self, runner: JobRunner[Any], settings: Callable[[], Settings] | None = None) -> Record:
         """POST starts a job, DELETE cancels it, and each request gets its status."""
         if request.method == "POST":
-            runner.start(self.settings())
+            runner.start(self.settings() if settings is None else settings())
         elif request.method == "DELETE":
             runner.cancel()
-        return runner.status()
+        status = runner.status()
+        if self._closing.is_set():  # The job then looks as if the user had cancelled it.
+            raise CancelledError
+        return status
 
     def download(self, name: str, make: Callable[[], bytes]) -> Response:
         with self.working() as watcher:

@@ -10,6 +10,7 @@ from embexplore.explorer.settings import Settings
 from embexplore.queries.lookup import match_as_typed, query_for
 from embexplore.queries.pairing import Pairing, pair_up
 from embexplore.space import Space
+from embexplore.spaces.picking import skipped_words
 
 # Each holds a few numbers or a short code for every word, and no copy of the vectors.
 REDUCTIONS_KEPT = 4
@@ -31,9 +32,8 @@ class Session:
         # Searches take turns: side by side they are no faster, and each needs its own memory.
         self.turn = threading.Lock()
         self._made = lru_cache(REDUCTIONS_KEPT)(self._make)
-        self._slowly_encoded: dict[
-            str, Space
-        ] = {}  # By derivation key, oldest first. No cache on disk has them.
+        # By derivation key, oldest first. No cache on disk has them.
+        self._slowly_encoded: dict[str, Space] = {}
 
     def second(self, settings: Settings) -> Space | Pairing:
         """What the first space is compared with. It never starts a slow fit: `fit` does."""
@@ -88,7 +88,8 @@ class Session:
         with_angle = [
             word for word, vector in zip(words, self.searched.rows[rows], strict=True) if vector.any()
         ]
-        plain = [word for word in with_angle if word.isalpha() and len(word) > 3]
+        skipped = skipped_words(self.searched)
+        plain = [word for word in with_angle if word.isalpha() and len(word) > 3 and word not in skipped]
         return query_for(vocabulary, (plain or with_angle or words)[0])
 
     def _encodes_slowly(self, derivation: Derivation) -> bool:

@@ -1,7 +1,7 @@
 """What the page's controls set, and how it is written in an address."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from embexplore._support.checks import check_dims, check_seed, one_of, whole_number
@@ -94,18 +94,42 @@ class Settings:
         return own | self.compression.parameters() if self.compression else own
 
     def checked(self) -> "Settings":
-        return self.changed_by({})
+        return self._parsed(self.parameters())
 
-    def changed_by(self, changes: Mapping[str, str]) -> "Settings":
-        """Checks every setting, changed or not."""
+    def changed_by(self, changes: Mapping[str, str], shown: Collection[str] | None = None) -> "Settings":
+        """`shown` names the settings whose controls the user can reach: by default, those that have an effect.
+
+        A bad value behind any other control could not be mended, so the others then stay as they are here.
+        """
         given = self.parameters()
         for name, text in changes.items():
-            given[one_of("A parameter", name, given)] = check_text(name, text)
-        k = whole_number("k", _number(given["k"]), 1, MOST_NEIGHBORS, why="the compare command takes more")
-        query, seed = check_text("query", given["query"]), check_seed(_number(given["seed"]))
+            given[one_of("A parameter", name, given)] = text
+        try:
+            return self._parsed(given)
+        except OptionError:
+            names = _in_use(given) if shown is None else shown
+            return self._parsed(self.parameters() | {name: given[name] for name in names})
+
+    def _parsed(self, given: Parameters) -> "Settings":
+        for name, text in given.items():
+            check_text(name, text)
+        k = whole_number("k", _number(given["k"]), 1, MOST_NEIGHBORS, why="the command line takes more")
+        query, seed = given["query"], check_seed(_number(given["seed"]))
         if self.compression is None:
             return Settings(query, k, seed)
         return Settings(query, k, seed, Compression.parse(given, self.compression.original_dims))
+
+
+def _in_use(given: Parameters) -> list[str]:
+    """The settings that have an effect on a comparison."""
+    method = METHODS.get(given.get("method", NONE))
+    is_unused = {
+        "dims": method is None,
+        "rescale": method is None,
+        "seed": method is None or not method.uses_seed,
+        "metric": method is None or not method.fits_neighbors,
+    }
+    return [name for name in given if not is_unused.get(name)]
 
 
 def has_several_sizes(codec: type[Codec], dims: int) -> bool:

@@ -44,6 +44,18 @@ BROWSER_FLAGS = [
     "--disable-sync",
     "--no-first-run",
 ]
+# With no names to look up and no proxy, Firefox reaches only the addresses that the tests give it.
+FIREFOX_PREFERENCES = {
+    "network.dns.disabled": True,
+    "network.proxy.type": 0,
+    "network.trr.mode": 5,  # No names are looked up over HTTPS either.
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "datareporting.policy.dataSubmissionEnabled": False,
+    "datareporting.healthreport.uploadEnabled": False,
+    "dom.push.connection.enabled": False,
+    "ui.prefersReducedMotion": 1,
+}
 
 
 def write_model(path, words, matrix):
@@ -101,7 +113,13 @@ def true_neighbors(model):
 
 
 @pytest.fixture
-def app_of(model, monkeypatch):
+def explorers():
+    """Each that the test has opened."""
+    return []
+
+
+@pytest.fixture
+def app_of(model, explorers, monkeypatch):
     """Makes the application that `serve` would run with these arguments."""
     # The tests read its commands back with shlex, on Windows too.
     monkeypatch.setattr("embexplore.explorer.commands.Commands", partial(Commands, windows=False))
@@ -116,6 +134,7 @@ def app_of(model, monkeypatch):
                     for kind in (Reducing, Models)
                 )
                 explorer = open_explorer(" ".join(given["query"]) or None, given["k"], reducing, models)
+            explorers.append(explorer)
             return create_app(stack.enter_context(closing(explorer)))
 
         yield make
@@ -158,6 +177,12 @@ class Api:
             status = self.client.get(f"/api/{job}").json
         return status
 
+    def study(self, **parameters):
+        """Runs a study, and gives what it found."""
+        status = self.finish("study", **parameters)
+        assert status["state"] == "done", status
+        return self.client.get("/api/study/result", query_string=parameters).json
+
 
 @pytest.fixture
 def api_of(app_of):
@@ -179,7 +204,7 @@ def serve(app_of):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "browser" in item.fixturenames:
+        if {"browser", "firefox"} & set(item.fixturenames):
             item.add_marker(pytest.mark.slow)
 
 
@@ -189,12 +214,42 @@ def no_browser(reason):
     pytest.skip(f"browser test skipped: {reason}")
 
 
+def program(variable, names):
+    """The one that the environment variable names, or else the first of these on PATH."""
+    named = os.environ.get(variable)
+    path = next(filter(None, map(shutil.which, [named] if named else names)), None)
+    if path is None:
+        no_browser(f"no {names[0]} was found on PATH or in {variable}")
+    return path
+
+
+@pytest.fixture(scope="module")
+def firefox():
+    """Selenium drives it, since Playwright needs a build of its own."""
+    path = program("EMBEXPLORE_FIREFOX", ["firefox", "firefox-esr"])
+    driver_path = program("EMBEXPLORE_GECKODRIVER", ["geckodriver"])
+    try:
+        from selenium import webdriver
+    except ImportError:
+        no_browser("Selenium is not installed")
+    options = webdriver.FirefoxOptions()
+    options.binary_location = path
+    for argument in ("--headless", "--width=1366", "--height=850"):
+        options.add_argument(argument)
+    for name, value in FIREFOX_PREFERENCES.items():
+        options.set_preference(name, value)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SE_OFFLINE", "true")  # Selenium downloads no driver,
+        patch.setenv("SE_AVOID_STATS", "true")  # and reports nothing.
+        patch.setenv("no_proxy", "localhost,127.0.0.1")
+        with webdriver.Firefox(options, webdriver.FirefoxService(driver_path)) as driver:
+            driver.implicitly_wait(30)
+            yield driver
+
+
 @pytest.fixture(scope="module")
 def browser():
-    named = os.environ.get("EMBEXPLORE_BROWSER")
-    path = next(filter(None, map(shutil.which, [named] if named else BROWSER_NAMES)), None)
-    if path is None:
-        no_browser("no Chromium was found on PATH or in EMBEXPLORE_BROWSER")
+    path = program("EMBEXPLORE_BROWSER", BROWSER_NAMES)
     try:
         from playwright.sync_api import Error, sync_playwright
     except ImportError:

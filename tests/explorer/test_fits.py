@@ -134,7 +134,7 @@ def test_serve_refuses_an_unknown_word_before_a_slow_fit(api_of, sluggish):
 
 @pytest.mark.slow
 def test_the_studys_examples_use_a_fit_but_never_start_one(api, sluggish):
-    status = api.finish("study", method="sluggish", dims=5)
+    status = api.study(method="sluggish", dims=5)
     assert sluggish.fitted == []
     assert status["examples"]["after"] == "svd, 5 dimensions"
     assert status["example_settings"]["method"] == "svd"
@@ -142,7 +142,7 @@ def test_the_studys_examples_use_a_fit_but_never_start_one(api, sluggish):
 
     sluggish.may_finish.set()
     api.finish("fit", method="sluggish", dims=5)
-    status = api.finish("study", method="sluggish", dims=5)
+    status = api.study(method="sluggish", dims=5)
     assert status["examples"]["after"] == "sluggish, 5 dimensions"
     assert str(status["example_blocks"]).count("It was <b>fitted</b> at 5.") == 1
 

@@ -44,7 +44,7 @@ def wait_for_runs(ends, count):
 def test_the_study_and_its_downloads_are_the_commands(api_of, flat_model, against):
     arguments = ["--against", flat_model.path] if against else []
     api = api_of("--limit", "350", *arguments)
-    client, status = api.client, api.finish("study", k=5, seed=3)
+    client, status = api.client, api.study(k=5, seed=3)
     outcome = CliRunner().invoke(cli, [*shlex.split(status["command"])[1:], "--format", "json"])
     assert json.loads(outcome.stdout) == status["study"]
     assert (status["study"]["k"], status["study"]["seed"]) == (5, 3)
@@ -57,7 +57,7 @@ def test_too_few_words_get_a_message_and_no_verdict(api_of):
     status = api_of("--limit", "12").finish("study")
     assert status["state"] == "failed"
     assert "12 words" in status["message"]
-    assert "verdict" not in status
+    assert status["finished"] == []
 
 
 def test_a_fault_in_a_study_reaches_the_page(api, monkeypatch, caplog):
@@ -66,15 +66,22 @@ def test_a_fault_in_a_study_reaches_the_page(api, monkeypatch, caplog):
     assert "ZeroDivisionError" in caplog.text
 
 
-def test_a_new_study_stops_the_last_and_words_are_answered_meanwhile(client, endless):
+def test_a_running_study_outlasts_another_start_and_words_are_answered_meanwhile(client, endless):
     client.post("/api/study?k=3")
     wait_for_runs(endless, 1)
-    client.post("/api/study?k=4")
-    wait_for_runs(endless, 2)
-    assert [end.is_set() for end in endless] == [True, False]
+    assert client.post("/api/study?k=4").json["settings"]["k"] == "3"
+    assert [end.is_set() for end in endless] == [False]
     assert client.get("/api/compare").status_code == 200
-    assert client.delete("/api/study").json == {"state": "idle"}
-    assert endless[1].wait(30)
+    assert client.delete("/api/study").json["state"] == "idle"
+    assert endless[0].wait(30)
+
+
+@pytest.mark.slow
+def test_bad_dimensions_in_the_other_view_do_not_block_a_study(api_of):
+    api = api_of("--limit", "200")
+    found = api.study(dims=999, k=4, seed=3)
+    assert (found["study"]["k"], found["study"]["seed"], found["example_settings"]["dims"]) == (4, 3, "8")
+    assert "seed is -1" in api.client.post("/api/study?seed=-1").json["error"]  # This view has that control.
 
 
 def test_the_page_shows_progress_and_can_cancel(visit, endless):
@@ -86,9 +93,49 @@ def test_the_page_shows_progress_and_can_cancel(visit, endless):
     page.wait_for_selector("#study-step:has-text('30%')")
     assert page.eval_on_selector("#study-progress progress", "bar => bar.value") == pytest.approx(0.3)
     assert "This may take a while." in page.inner_text("#notices")
-    page.keyboard.press("Enter")
+
+    page.fill("#k", "5")
+    page.press("#k", "Enter")
+    page.wait_for_url("**k=5*")
+    assert page.inner_text("#study-note") == "Running: 10 neighbours, seed 0."
+    page.get_by_role("button", name="Cancel").press("Enter")
     button.wait_for()
     assert endless[0].wait(30)
+
+
+def test_a_server_that_is_stopped_during_a_study_says_so(visit, explorers, endless):
+    page = visit(at="?view=study").page
+    page.get_by_role("button", name="Run the study").click()
+    page.wait_for_selector("#study-step:has-text('30%')")
+    explorers[0].close()  # What Ctrl-C does first, while requests are still answered.
+    page.wait_for_selector("#error :text('The explorer has stopped')")
+
+
+def test_finished_studies_are_kept_and_can_be_run_again(visit):
+    page = visit("--limit", "200", "--dims", "4", at="?view=study").page
+
+    def shows(k):
+        page.wait_for_selector(f"#command:has-text('-k {k}')")
+        assert f"word's {k} nearest" in page.inner_text("#curves")
+
+    page.get_by_role("button", name="Run the study").click()
+    shows(10)
+    page.fill("#k", "5")
+    page.press("#k", "Enter")
+    page.wait_for_selector("#study-note:has-text('Below: 10 neighbours, seed 0.')")
+    shows(10)
+    page.get_by_role("button", name="Run the study").click()
+    shows(5)
+    page.get_by_role("link", name="10 neighbours, seed 0").click()
+    shows(10)
+
+    assert "svd, 4 dimensions" in page.inner_text("#examples")
+    page.get_by_role("link", name="Neighbours", exact=True).click()
+    page.fill("#slider", "6")
+    page.get_by_role("link", name="Study").click()
+    page.get_by_role("button", name="Run it again").click()
+    page.wait_for_selector("#examples:has-text('svd, 6 dimensions')")
+    assert page.locator("#study-finished li").count() == 2
 
 
 def test_a_second_models_study_has_bars(visit, flat_model):
@@ -112,12 +159,12 @@ def test_the_page_shows_the_verdict_the_curves_and_links_to_examples(visit, mode
     study = json.loads(download.value.path().read_bytes())
     assert page.locator("#verdict > *").all_text_contents() == study["verdict"].split("\n\n")
 
-    assert page.locator("#curves .name").all_text_contents()[:4] == [
-        "svd",
-        "pca",
-        "random",
-        "svd, lengths restored",
-    ]
+    assert page.locator("#curves .name").all_text_contents() == ["svd", "pca", "random"]
+
+    assert page.is_hidden("#account")
+    page.get_by_text("The full account").click()
+    assert page.locator("#account p").all_inner_texts() == study["details"].split("\n\n")
+    page.wait_for_selector("#all-curves .name:text('svd, lengths restored')")
     first_row = page.locator("#report tr:has(td)").first.locator("td").all_inner_texts()
     assert first_row[:2] == ["2", f"{100 * study['rows'][0]['neighbors_kept']['cosine']:.1f}"]
 
@@ -136,8 +183,3 @@ def test_the_page_shows_the_verdict_the_curves_and_links_to_examples(visit, mode
     assert agreed[0] == min(agreed)
     page.go_back()
     page.wait_for_selector("#verdict h2")
-
-    page.fill("#k", "5")
-    page.press("#k", "Enter")
-    page.get_by_role("button", name="Run the study").wait_for()
-    assert page.is_hidden("#verdict")

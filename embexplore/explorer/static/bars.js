@@ -3,20 +3,19 @@
 import { html } from "./dom.js";
 import { MEASURES, SERIES_TITLES, captionOf, outcomeOf, seriesOf } from "./measures.js";
 
-export function bars(study) {
-  const [row] = study.rows;
-  return Object.entries(MEASURES).map(([name, measure]) =>
+/** `name` is a measure's. */
+export function bars(study, name) {
+  const [contest, measure] = [study.rows[0][name], MEASURES[name]];
+  return html(
+    "figure",
+    {},
+    captionOf(measure, study),
     html(
-      "figure",
+      "dl",
       {},
-      captionOf(measure, study),
-      html(
-        "dl",
-        {},
-        seriesOf(row[name]).map(([series, value]) => bar(series, value, measure)),
-      ),
-      html("p", { class: "faint" }, outcomeOf(row[name], measure)),
+      seriesOf(contest).map(([series, value]) => bar(series, value, measure)),
     ),
+    html("p", { class: "faint" }, outcomeOf(contest, measure)),
   );
 }
 

@@ -7,10 +7,13 @@ import { MEASURES, SERIES_TITLES, captionOf, outcomeOf, seriesOf } from "./measu
 
 export class Curves {
   #root;
+  #measures;
   #panels = [];
 
-  constructor(root) {
+  /** `measures` names the rows of panels. */
+  constructor(root, measures) {
     this.#root = root;
+    this.#measures = measures;
     new ResizeObserver(() => requestAnimationFrame(() => this.#draw())).observe(root);
   }
 
@@ -18,12 +21,13 @@ export class Curves {
   show(study, methods) {
     const widths = study.rows.map((row) => row.dims);
     this.#panels = [];
-    const figures = Object.entries(MEASURES).map(([name, measure]) => {
+    const figures = this.#measures.map((name) => {
+      const measure = MEASURES[name];
       const lowest = Math.min(
         0,
         ...study.rows.flatMap((row) => seriesOf(row[name]).map(([, value]) => value)),
       );
-      const panels = methods.map(({ name: method, title }, index) => ({
+      const panels = methods.map(({ name: method, title }) => ({
         element: svg("svg", {
           role: "img",
           "aria-label": `${measure.title}, ${title}. The table has its numbers.`,
@@ -31,7 +35,6 @@ export class Curves {
         rows: study.rows.filter((row) => row.method === method),
         title,
         name,
-        hasScale: index === 0,
         domain: {
           narrowest: Math.min(...widths),
           widest: Math.max(...widths),
@@ -50,27 +53,33 @@ export class Curves {
         ),
       );
     });
-    fill(this.#root, figures, key());
+    fill(this.#root, figures, key(this.#measures));
     this.#draw();
   }
 
   #draw() {
-    for (const panel of this.#panels) if (panel.element.clientWidth) drawPanel(panel, rem());
+    for (const panel of this.#panels) {
+      const { left, width } = panel.element.getBoundingClientRect();
+      // Side by side, the panels share the first one's scale. Stacked, each has its own.
+      const hasScale = left === panel.element.parentElement.getBoundingClientRect().left;
+      if (width) drawPanel(panel, hasScale, rem());
+    }
   }
 }
 
-function key() {
+function key(measures) {
   return html(
     "ul",
     {},
     METRICS.map((metric) => html("li", {}, icon(metric), SERIES_TITLES[metric])),
-    html("li", {}, html("span", { class: "baseline" }), SERIES_TITLES.lengths_alone),
+    measures.includes("pair_correlation") &&
+      html("li", {}, html("span", { class: "baseline" }), SERIES_TITLES.lengths_alone),
     html("li", {}, icon("others"), "neither wins"),
     html("li", { class: "faint" }, "Bands are 95% intervals."),
   );
 }
 
-function drawPanel({ element, rows, title, name, hasScale, domain }, unit) {
+function drawPanel({ element, rows, title, name, domain }, hasScale, unit) {
   const [left, right, top, bottom] = [
     (hasScale ? 2.6 : 0.4) * unit,
     element.clientWidth - 1.1 * unit,

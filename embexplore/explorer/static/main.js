@@ -13,6 +13,8 @@ import { setUpSearch } from "./search.js";
 import { State } from "./state.js";
 import { setUpTheme } from "./theme.js";
 
+const RESTARTED = "The explorer was restarted, so this page was reloaded. It shows the model named above.";
+const wasRestarted = history.state?.wasRestarted;
 const sections = $$("[data-script]");
 
 /** Each view's module, by name. */
@@ -21,9 +23,24 @@ async function loadViews() {
   return Object.fromEntries(await Promise.all(sections.map(load)));
 }
 
-function describe({ name, against, words, title }) {
-  if (!against) return [html("b", {}, name), ` · ${counted(words, "word")} · ${title}`];
-  return [html("b", {}, name), " against ", html("b", {}, against), ` · ${count(words)} shared words`];
+function describe({ folder, name, against, words, title }) {
+  const first = html("b", {}, name);
+  if (against) return [first, " against ", html("b", {}, against), ` · ${count(words)} shared words`];
+  const place = folder && html("span", { title: folder.path }, `${folder.name}/`);
+  return [place, first, ` · ${counted(words, "word")} · ${title}`];
+}
+
+/** The browser keeps the keyboard's focus clear of the footer, once it knows the footer's height. */
+function measureFooter() {
+  const footer = $("#export");
+  const measure = () => document.documentElement.style.setProperty("--footer", `${footer.offsetHeight}px`);
+  new ResizeObserver(measure).observe(footer);
+}
+
+/** The server that sent this page has given way to another, which may hold another model. */
+function reload() {
+  history.replaceState({ wasRestarted: true }, "");
+  location.reload();
 }
 
 function setUpNavigation(state, views) {
@@ -50,7 +67,7 @@ function start([model, views]) {
   const keys = Object.assign({}, ...Object.values(views).map((view) => view.addressKeys));
   const state = new State(model.start, Object.keys(views), keys);
   fill($("#model"), describe(model));
-  keepNotices(model.notices);
+  keepNotices(wasRestarted ? [RESTARTED, ...model.notices] : model.notices);
   setUpNavigation(state, views);
   setUpControls(state, model, views);
   setUpSearch(state);
@@ -59,5 +76,6 @@ function start([model, views]) {
 }
 
 setUpTheme();
-addEventListener("restarted", () => location.reload());
+measureFooter();
+addEventListener("restarted", reload);
 Promise.all([ask("model"), loadViews()]).then(start, (error) => showError(error.message));

@@ -57,7 +57,15 @@ export function setUpSearch(state) {
     choose(-1);
     complete(typed);
   };
-  input.onblur = close;
+  // The box must never name one word while the page answers another, so leaving it asks for what it holds.
+  input.onblur = () => {
+    close();
+    if (!document.hasFocus()) return; // Only the window was left, and the typing may go on.
+    if (input.value.trim() === "") input.value = state.settings.query;
+    if (input.value !== state.settings.query) submit(input.value);
+  };
+  // A finger moves the slider without taking the focus.
+  $("#width").addEventListener("pointerdown", () => input.blur());
   list.onmousedown = (event) => event.preventDefault(); // Or the box would lose focus before the click lands.
   input.onkeydown = (event) => {
     if (event.isComposing) return;

@@ -1,9 +1,9 @@
-// The second view: starts the study, follows its progress, and shows what it found.
+// The Study view: starts a study, follows its progress, and chooses which of the finished ones to show.
 
-import { bars } from "./bars.js";
-import { Curves } from "./curves.js";
-import { $, $$, build, fill, html } from "./dom.js";
+import { ask, oneAtATime } from "./api.js";
+import { $, fill, html } from "./dom.js";
 import { showExport } from "./export.js";
+import { Findings } from "./findings.js";
 import { counted, listing } from "./format.js";
 import { Job, showProgress } from "./job.js";
 import { showError, showNotices } from "./messages.js";
@@ -11,62 +11,84 @@ import { showError, showNotices } from "./messages.js";
 // A study runs every method and width, and samples its words.
 export const settings = ["k", "seed"];
 
+const isSame = (one, other) => settings.every((name) => Number(one[name]) === Number(other[name]));
+const titleOf = ({ k, seed }) => `${counted(Number(k), "neighbour")}, seed ${seed}`;
+
 export function setUp(state, model) {
-  const curves = new Curves($("#curves"));
+  const findings = new Findings(state);
   const button = $("#study-button");
-  const job = new Job("study", (status) => {
-    if (state.view === "study") show(status);
+  let finished = []; // The `k`, `seed` and `number` of each study that the server keeps.
+  let shown = null; // One of those, with its `result`.
+
+  const update = oneAtATime(async (status) => {
+    finished = status.finished ?? finished;
+    const latest = finished.toSorted((one, other) => one.number - other.number).at(-1);
+    const wanted = finished.find((one) => isSame(one, state.settings)) ?? latest;
+    let outcome = status;
+    if (wanted && wanted.number !== shown?.number) await load(wanted).catch((error) => (outcome = error));
+    if (state.view === "study") show(outcome);
   });
+  const job = new Job("study", update);
 
-  function show(status) {
-    const isSame = (name) => Number(status.settings?.[name]) === Number(state.settings[name]);
-    const isOurs = settings.every(isSame);
-    const isRunning = status.state === "running";
-    const isDone = isOurs && status.state === "done";
-    const hadFocus = document.activeElement === button;
-    showError(status instanceof Error || isOurs ? status.message : null);
-    showNotices(isOurs ? status.notices : []);
-
-    $("#study-question").textContent = question(isRunning ? status.settings.k : state.settings.k, model);
-    showProgress($("#study-progress"), isRunning ? status : null);
-    button.textContent = isRunning ? "Cancel" : "Run the study";
-    button.classList.toggle("primary", !isRunning);
-    button.onclick = () => (isRunning ? job.cancel() : job.start(state.settings));
-
-    $("#study-start").hidden = isDone;
-    $("#study-result").hidden = !isDone;
-    showExport(
-      isDone ? { path: "study", settings: status.settings, command: status.command, name: ["study"] } : null,
-    );
-    if (isDone) showResult(status);
-    if (isDone && hadFocus) $("#verdict").focus({ preventScroll: true });
+  async function load({ k, seed, number }) {
+    const result = await ask("study/result", { k, seed });
+    const isFirst = shown === null;
+    shown = { k, seed, number, result };
+    $("#study-result").hidden = false;
+    findings.show(result);
+    if (isFirst && document.activeElement === button) $("#verdict").focus({ preventScroll: true });
   }
 
-  function showResult({ study, verdict, panels, tables, example_blocks, example_queries, example_settings }) {
-    const [headline, ...paragraphs] = verdict;
-    fill(
-      $("#verdict"),
-      html("h2", {}, headline),
-      paragraphs.map((text) => html("p", {}, text)),
-    );
-    if (study.against) fill($("#curves"), bars(study));
-    else curves.show(study, panels);
-    fill($("#report"), html("h2", {}, "Every number"), blocks(tables));
-    fill($("#examples"), blocks(example_blocks));
-    $$("#examples td:first-child").forEach((cell, index) => {
-      const changes = { ...example_settings, view: "neighbors", query: example_queries[index] };
-      fill(cell, state.link(html("a", {}, html("bdi", {}, cell.textContent)), changes));
+  /** `status` is that of the latest job, or an Error. */
+  function show(status) {
+    const running = status.state === "running" ? status : null;
+    const isOurs = status instanceof Error || (status.settings && isSame(status.settings, state.settings));
+    showError(isOurs ? status.message : null);
+    showNotices([...(running?.notices ?? []), ...(shown?.result.notices ?? [])]);
+
+    const isAnswered = shown !== null && isSame(shown, state.settings);
+    $("#study-question").textContent = question((running?.settings ?? state.settings).k, model);
+    showFinished();
+    showNote(running, isAnswered);
+    showProgress($("#study-progress"), running);
+    if (running) button.textContent = "Cancel";
+    else button.textContent = isAnswered ? "Run it again" : "Run the study";
+    button.classList.toggle("primary", !running && !isAnswered);
+    button.onclick = () => (running ? job.cancel() : job.start(state.settings));
+
+    if (shown) {
+      const { k, seed, result } = shown;
+      showExport({ path: "study", settings: { k, seed }, command: result.command, name: ["study"] });
+    }
+  }
+
+  function showFinished() {
+    const list = $("#study-finished");
+    const titles = finished.map(titleOf);
+    // Polls come often, and must not take a link from under the pointer or the focus.
+    if (list.textContent !== titles.join("")) {
+      fill(
+        list,
+        titles.map((title) => html("li", {}, html("a", {}, title))),
+      );
+    }
+    finished.forEach(({ k, seed, number }, index) => {
+      const link = state.link(list.children[index].firstChild, { k, seed });
+      link.setAttribute("aria-current", number === shown?.number);
     });
+  }
+
+  function showNote(running, isAnswered) {
+    let note = "";
+    if (running) note = `Running: ${titleOf(running.settings)}.`;
+    else if (shown && !isAnswered) note = `Below: ${titleOf(shown)}. The new settings have no study yet.`;
+    if ($("#study-note").textContent !== note) $("#study-note").textContent = note;
   }
 
   state.watch(() => {
     if (state.view === "study") job.poll();
   });
 }
-
-/** A table gets a box, in which it scrolls where the window is narrow. */
-const blocks = (nodes) =>
-  nodes.map(build).map((block) => (block.matches("table") ? html("div", { class: "table" }, block) : block));
 
 function question(k, { against, words, studied_methods }) {
   const reductions = `after a reduction (${listing(studied_methods)}), over a ladder of widths`;
