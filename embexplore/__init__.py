@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from embexplore.analysis.compare import compare
     from embexplore.analysis.odd import odd
     from embexplore.analysis.pair import pair
+    from embexplore.explorer.sharing import compare_page
     from embexplore.space import Space, load
     from embexplore.survival.advice.shrink import shrink
     from embexplore.survival.evaluate import evaluate
@@ -24,6 +25,7 @@ __all__ = [
     "Space",
     "UnknownWordError",
     "compare",
+    "compare_page",
     "evaluate",
     "examples",
     "load",
@@ -40,6 +42,7 @@ _HOMES = {
     "Space": "space",
     "load": "space",
     "compare": "analysis.compare",
+    "compare_page": "explorer.sharing",
     "odd": "analysis.odd",
     "pair": "analysis.pair",
     "evaluate": "survival.evaluate",

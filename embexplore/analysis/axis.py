@@ -64,6 +64,7 @@ class Positions(NamedTuple):
 class Axis:
     """The listed words, without the axis's own and those that have no angle in one of the spaces."""
 
+    query: str
     ids: Ids
     words: list[str]
     before: Positions
@@ -75,7 +76,7 @@ class Axis:
         for side in (original, reduced):
             ids = np.setdiff1d(ids, side.space.rows.zero_ids)
         words = original.space.vocabulary.take(ids)
-        return Axis(ids, words, _positions(original, ids), _positions(reduced, ids))
+        return Axis(query.label, ids, words, _positions(original, ids), _positions(reduced, ids))
 
     @property
     def order_kept(self) -> dict[str, float] | None:
@@ -123,8 +124,8 @@ class Axis:
             if with_length >= _CLEAR_CORRELATION:
                 return [
                     "Cosine follows the axis alone, but distance also favours short vectors, whichever way they "
-                    f"lean. {time.capitalize()}, a word's distance has a rank correlation of {with_length:.2f} "
-                    f"with its own length, and {with_angle:.2f} with its angle to the axis."
+                    f"lean. {time.capitalize()}, a word's distance from {quote(self.query)} has a rank "
+                    f"correlation of {with_length:.2f} with its own length, and {with_angle:.2f} with its angle."
                 ]
         return []
 

@@ -28,6 +28,8 @@ from embexplore.vectors.metrics import RIVALS, Metric
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from embexplore.explorer.sharing import ComparisonPage
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Comparison(Result):
@@ -35,7 +37,7 @@ class Comparison(Result):
     reduced: Side
     asked: Query = field(repr=False)
     pairing: Pairing = field(repr=False)
-    # An axis that is searched among listed words has both: all those words' positions, and its other end.
+    # For an axis that is searched among listed words: all those words' positions, and its other end.
     axis: Axis | None = field(default=None, repr=False)
     opposite: Comparison | None = field(default=None, repr=False)
 
@@ -99,6 +101,12 @@ class Comparison(Result):
         before = set(self.original.by(metric).ids)
         return [row for row in self.reduced.by(metric).ids if row not in before]
 
+    def repeated_in(self, pairing: Pairing) -> Comparison:
+        """The same question, with another second space on the same words. It has no `opposite`."""
+        if pairing is self.pairing:
+            return replace(self, opposite=None)
+        return _one_end(pairing, self.asked, self.k, self.original.among)
+
     def plot(self) -> Figure:
         """The plane figure, before and after. An axis has a figure of its own, with its words in a row."""
         if self.axis is not None:
@@ -108,6 +116,12 @@ class Comparison(Result):
         from embexplore.plots.plane_figure import comparison_figure
 
         return comparison_figure(self)
+
+    def page(self, *, widths: Iterable[int] | None = None) -> ComparisonPage:
+        """The explorer's view of it, to show in a notebook or to save. `compare_page` takes several queries."""
+        from embexplore.explorer.sharing.page import page_of
+
+        return page_of(self.pairing, [self.asked], self.k, self.original.among, widths)
 
     def to_dict(self) -> Record:
         lists = {
@@ -133,8 +147,10 @@ class Comparison(Result):
         }
         if self.original.among is not None:
             record["among"] = len(self.original.among)
-        if self.axis is not None and self.opposite is not None:
-            record |= {"axis": self.axis.record(), "opposite": self.opposite.to_dict()}
+        if self.axis is not None:
+            record["axis"] = self.axis.record()
+        if self.opposite is not None:
+            record["opposite"] = self.opposite.to_dict()
         return record
 
     def word_record(self, before: Standing, after: Standing) -> Record:
@@ -200,10 +216,9 @@ def listed_rows(pairing: Pairing, among: Iterable[str] | None) -> Ids | None:
 def compare_in(pairing: Pairing, asked: Query, k: int, among: Ids | None) -> Comparison:
     """`compare`, with its words looked up already."""
     comparison = _one_end(pairing, asked, k, among)
-    if among is None or not is_axis(asked):
+    if comparison.axis is None:
         return comparison
-    axis = Axis.of(asked, comparison.original, comparison.reduced)
-    return replace(comparison, axis=axis, opposite=_one_end(pairing, reversed_axis(asked), k, among))
+    return replace(comparison, opposite=_one_end(pairing, reversed_axis(asked), k, among))
 
 
 def _one_end(pairing: Pairing, asked: Query, k: int, among: Ids | None) -> Comparison:
@@ -221,4 +236,5 @@ def _one_end(pairing: Pairing, asked: Query, k: int, among: Ids | None) -> Compa
         standings = dict(zip(ids, view.standings(np.array(ids)), strict=True))
         tied = {metric: view.tied(metric, k) for metric in RIVALS}
         sides.append(Side(heading, cosine, euclidean, tied, standings, view.space, view.points, among))
-    return Comparison(sides[0], sides[1], asked, pairing)
+    axis = Axis.of(asked, *sides) if among is not None and is_axis(asked) else None
+    return Comparison(sides[0], sides[1], asked, pairing, axis)

@@ -18,6 +18,7 @@ class RoundedRows(Rows):
 
     def __init__(self, parent: Rows, codec: type[Codec], bytes_per_word: int | None = None) -> None:
         size = codec.checked_size(parent.dims, bytes_per_word)
+        self.asked_bytes = bytes_per_word  # None where the size was left to the codec.
         # Kept codes last only for this run, so nothing that follows from them may last longer.
         store = Store() if codec.is_slow else parent.store.within(f"{codec.name}-{size}")
         super().__init__(parent.count, parent.dims, store, source_dims=parent.source_dims)

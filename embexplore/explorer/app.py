@@ -15,6 +15,7 @@ from embexplore.explorer.completion import Completer
 from embexplore.explorer.core import JOB_VERBS, Explorer
 from embexplore.explorer.session import NotFittedError
 from embexplore.explorer.settings import check_text
+from embexplore.explorer.sharing.routes import add_routes as add_sharing_routes
 from embexplore.explorer.views import VIEWS
 from embexplore.explorer.watcher import CancelledError
 from embexplore.queries.naming import folder_of
@@ -38,6 +39,7 @@ def create_app(explorer: Explorer) -> Flask:
     app.route("/api/fit", methods=JOB_VERBS, endpoint="fit")(lambda: explorer.control(explorer.fits))
     for view in VIEWS:
         view.add_routes(app, explorer)
+    add_sharing_routes(app, explorer)
     for kind in (HTTPException, EmbexploreError, CancelledError, MemoryError):
         app.register_error_handler(kind, _failure)
     return app

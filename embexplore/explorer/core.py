@@ -76,11 +76,13 @@ class Explorer:
             raise CancelledError
         return status
 
-    def download(self, name: str, make: Callable[[], bytes]) -> Response:
+    def download(self, name: str, make: Callable[[], bytes], media_type: str | None = None) -> Response:
+        """Without a `media_type`, the name must end in one of `MEDIA_TYPES`."""
         with self.working() as watcher:
             content = make()
         headers = {
             "Content-Disposition": f"attachment; filename={name}",
             "Embexplore-Notices": json.dumps(watcher.notices),
         }
-        return Response(content, mimetype=MEDIA_TYPES[name.rpartition(".")[2]], headers=headers)
+        media_type = media_type or MEDIA_TYPES[name.rpartition(".")[2]]
+        return Response(content, mimetype=media_type, headers=headers)

@@ -6,7 +6,7 @@ from matplotlib.lines import Line2D
 
 from embexplore._support.arrays import Ids
 from embexplore._support.text import quote
-from embexplore.analysis.axis import Axis, end_of
+from embexplore.analysis.axis import Axis, end_of, reversed_axis
 from embexplore.analysis.compare import Comparison
 from embexplore.plots.lettering import shortened
 from embexplore.plots.page import AXIS_BELOW, MARGIN, Page, Panel, chart_frame, new_page
@@ -19,10 +19,10 @@ _ROW, _PANEL, _BETWEEN, _MOST_FOR_WORDS = 14.0, 290.0, 26.0, 150.0
 
 
 def axis_figure(comparison: Comparison) -> Figure:
-    axis, pairing = comparison.axis, comparison.pairing
+    axis, asked, pairing = comparison.axis, comparison.asked, comparison.pairing
     assert axis is not None
     places = _shown(axis)
-    ends = [quote(shortened(end_of(end.asked), 18)) for end in comparison.ends]
+    ends = [quote(shortened(end_of(query), 18)) for query in (asked, reversed_axis(asked))]
     with new_page(2 * (MARGIN + _PANEL) + _BETWEEN + _MOST_FOR_WORDS) as page:
         page.header(f"Along {quote(comparison.query)}", f"Among {comparison.searched}.", comparison.remarks)
         page.legend(

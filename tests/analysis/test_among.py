@@ -96,7 +96,7 @@ def test_distance_is_blamed_on_length_only_where_it_follows_length(space):
     lengths = np.linalg.norm(space.vectors[OTHERS], axis=1)
     expected = spearmanr(scores_by_row(space.vectors, "euclidean"), lengths).statistic
     said = ee.compare(space, space.reduce(5), "w1 - w2", among=LISTED).explanation
-    assert f"Before, a word's distance has a rank correlation of {expected:.2f} with its own length" in said
+    assert f"distance from 'w1 - w2' has a rank correlation of {expected:.2f} with its own length" in said
 
     unit = space.prepared(normalize=True)
     said = ee.compare(unit, unit.reduce(5, rescale="unit"), "w1 - w2", among=LISTED).explanation

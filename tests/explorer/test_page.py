@@ -284,7 +284,7 @@ def test_the_table_and_the_figure_download(visit, true_neighbors):
     page = visit("king", "-k", "3").page
     with page.expect_download() as table:
         page.get_by_role("button", name="CSV").click()
-    assert table.value.suggested_filename == "king-svd-8.csv"
+    assert table.value.suggested_filename == "king-svd-8-k3-seed0.csv"
     rows = csv.DictReader(table.value.path().read_text("utf-8").splitlines())
     assert [row["word"] for row in rows] == [word for words in true_neighbors("king", 8, 3) for word in words]
     with page.expect_download() as figure:

@@ -25,7 +25,7 @@ export class State {
     this.#views = views;
     this.#firstKeys = keys;
     this.#read();
-    history.replaceState(null, "", this.address());
+    this.writeAddress(this.address(), { isStep: false });
     addEventListener("popstate", () => {
       this.#forgetTimer();
       this.#read();
@@ -49,7 +49,7 @@ export class State {
   address(changes = {}) {
     const unwritten = { view: this.#views[0], ...this.#firstKeys };
     const all = Object.entries({ view: this.view, ...this.settings, ...this.keys, ...changes });
-    return `/?${new URLSearchParams(all.filter(([name, value]) => value !== unwritten[name]))}`;
+    return `?${new URLSearchParams(all.filter(([name, value]) => value !== unwritten[name]))}`;
   }
 
   /** A change that is a step in the history. */
@@ -86,6 +86,11 @@ export class State {
     return anchor;
   }
 
+  writeAddress(address, { isStep }) {
+    if (isStep) history.pushState(null, "", address);
+    else history.replaceState(null, "", address);
+  }
+
   #read() {
     const given = Object.fromEntries(new URLSearchParams(location.search));
     this.view = this.#views.includes(given.view) ? given.view : this.#views[0];
@@ -95,7 +100,7 @@ export class State {
 
   #record() {
     this.#forgetTimer();
-    if (this.address() !== `/${location.search}`) history.pushState(null, "", this.address());
+    if (this.address() !== location.search) this.writeAddress(this.address(), { isStep: true });
   }
 
   #forgetTimer() {
