@@ -190,6 +190,8 @@ def test_the_page_holds_no_path_and_nothing_of_the_server(write, app_of, model, 
         write("mouse", "--among", listed),
         write("mouse", "--against", flat_model.path),
         write("mouse", "--against", namesake),
+        write("mouse", "--against", namesake, "--center"),
+        ee.compare(ee.load(model.path), ee.load(namesake), "mouse").page()._repr_html_(),
         client.get("/api/compare.html").text,
     ]
     folders = [tmp_path.parent.name, "private-folder", Path(model.path).parent.name, Path(ee.__file__).parent]

@@ -1,7 +1,7 @@
 """Some queries' comparisons at a ladder of widths, as a page to save or to show in a notebook."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from numbers import Integral
 from os import PathLike
@@ -24,6 +24,7 @@ from embexplore.explorer.sharing.document import document
 from embexplore.explorer.sharing.ladder import Ladder
 from embexplore.explorer.sharing.limits import check_k, check_queries
 from embexplore.feedback import progress
+from embexplore.loading.sources.request import HUB_PREFIX
 from embexplore.queries.lookup import query_for
 from embexplore.queries.pairing import Pairing, pair_up
 from embexplore.queries.query import Query, QueryLike
@@ -88,13 +89,26 @@ def page_of(
     pairing: Pairing, queries: list[QueryLike], k: int, among: Ids | None, widths: Iterable[int] | None
 ) -> ComparisonPage:
     """`compare_page`, with the listed words looked up already."""
-    k, ladder = check_k(k), Ladder(pairing, widths)
+    public = _without_folders(pairing)
+    k, ladder = check_k(k), Ladder(public, widths)
     asked = _by_name(pairing, queries)
     # These come first: a query that cannot be answered as it was asked must not wait for the other widths.
-    opening = {name: compare_in(pairing, query, k, among) for name, query in asked.items()}
-    answers = _answers(opening, ladder)
+    opening = {name: compare_in(public, query, k, among) for name, query in asked.items()}
     comparisons = list(opening.values())
-    return ComparisonPage(_html(comparisons, ladder, answers), comparisons, ladder.widths)
+    return ComparisonPage(_html(comparisons, ladder, _answers(opening, ladder)), comparisons, ladder.widths)
+
+
+def _without_folders(pairing: Pairing) -> Pairing:
+    """Two models of one name are told apart by their folders, which are not for others to see."""
+
+    def renamed(space: BaseSpace) -> BaseSpace:
+        if space.name.startswith(HUB_PREFIX):
+            return space
+        return replace(space, model=replace(space.model, name=space.name.rpartition("/")[2]))
+
+    if pairing.is_reduction:
+        return pairing
+    return replace(pairing, before=renamed(pairing.before), after=renamed(pairing.after))
 
 
 def _answers(opening: dict[str, Comparison], ladder: Ladder) -> dict[str, list[Record]]:
