@@ -3,6 +3,9 @@
 import { ask, oneAtATime } from "./api.js";
 import { $, fill, html, set } from "./dom.js";
 
+/** A text box drops line breaks, which a token may have. */
+const inBox = (query) => query.replace(/[\r\n]/g, "");
+
 export function setUpSearch(state) {
   const input = $("#query");
   const list = $("#completions");
@@ -62,7 +65,7 @@ export function setUpSearch(state) {
     close();
     if (!document.hasFocus()) return; // Only the window was left, and the typing may go on.
     if (input.value.trim() === "") input.value = state.settings.query;
-    if (input.value !== state.settings.query) submit(input.value);
+    if (input.value !== inBox(state.settings.query)) submit(input.value);
   };
   // A finger moves the slider without taking the focus.
   $("#width").addEventListener("pointerdown", () => input.blur());
