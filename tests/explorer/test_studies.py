@@ -108,7 +108,7 @@ def test_a_server_that_is_stopped_during_a_study_says_so(visit, explorers, endle
     page.get_by_role("button", name="Run the study").click()
     page.wait_for_selector("#study-step:has-text('30%')")
     explorers[0].close()  # What Ctrl-C does first, while requests are still answered.
-    page.wait_for_selector("#error :text('The explorer has stopped')")
+    assert "did not finish. The explorer has stopped" in page.inner_text("#error .message")
 
 
 def test_finished_studies_are_kept_and_can_be_run_again(visit):

@@ -19,6 +19,7 @@ export function setUp(state, model) {
   const button = $("#study-button");
   let finished = []; // The `k`, `seed` and `number` of each study that the server keeps.
   let shown = null; // One of those, with its `result`.
+  let awaited = null; // The settings of the study that was last seen running.
 
   const update = oneAtATime(async (status) => {
     finished = status.finished ?? finished;
@@ -42,8 +43,8 @@ export function setUp(state, model) {
   /** `status` is that of the latest job, or an Error. */
   function show(status) {
     const running = status.state === "running" ? status : null;
-    const isOurs = status instanceof Error || (status.settings && isSame(status.settings, state.settings));
-    showError(isOurs ? status.message : null);
+    showError(problemIn(status));
+    awaited = running?.settings ?? null;
     showNotices([...(running?.notices ?? []), ...(shown?.result.notices ?? [])]);
 
     const isAnswered = shown !== null && isSame(shown, state.settings);
@@ -60,6 +61,12 @@ export function setUp(state, model) {
       const { k, seed, result } = shown;
       showExport({ path: "study", settings: { k, seed }, command: result.command, name: ["study"] });
     }
+  }
+
+  function problemIn(status) {
+    const unfinished = status.state === "failed" ? status.settings : awaited;
+    if (!status.message || !unfinished) return status.message;
+    return `The study (${titleOf(unfinished)}) did not finish. ${status.message}`;
   }
 
   function showFinished() {
