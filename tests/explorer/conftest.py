@@ -234,6 +234,7 @@ def firefox():
         no_browser("Selenium is not installed")
     options = webdriver.FirefoxOptions()
     options.binary_location = path
+    options.enable_bidi = True  # It reports the page's script errors.
     for argument in ("--headless", "--width=1366", "--height=850"):
         options.add_argument(argument)
     for name, value in FIREFOX_PREFERENCES.items():
