@@ -135,10 +135,11 @@ class Plan:
         """A fit may hold a whole matrix, so each is made only when its turn comes."""
         seed_count = SEEDS if method and method.uses_seed and not method.is_slow else 1
         shares_a_pass = method and method.widths_nest and settings[0].dtype is None
-        passes = [settings] if shares_a_pass else [[setting] for setting in settings]
+        shared = [setting for setting in settings if shares_a_pass and not setting.changes_nothing]
+        passes = [shared, *([setting] for setting in settings if setting not in shared)]
         return [
             partial(self._trial, method, together, seed_index, seed_count)
-            for together in passes
+            for together in filter(None, passes)
             for seed_index in range(seed_count)
         ]
 
@@ -153,7 +154,7 @@ class Plan:
 
     def _space_for(self, method: Method | None, setting: Setting, seed: int) -> BaseSpace:
         space = self._space
-        if method is not None:
+        if method is not None and not setting.changes_nothing:
             space = space.reduced(
                 method, replace(self._options, dims=setting.dims, seed=seed), setting.rescale
             )

@@ -1,7 +1,7 @@
 """Puts each of a study's reductions to the same queries and pairs."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -85,7 +85,10 @@ class StudyRunner:
         with progress("Studying", 2 + len(rank_measures) * len(observations) + hubness_steps) as advance:
             before = self.before[:, places]
             advance(1)
-            for batch, found in trial.sweep.neighbors(self.queries[places], self._depth):
+            searched: Iterable[tuple[slice, list[Ids]]] = [(slice(None), [before])]
+            if list(trial.sweep.spaces) != [self._space]:
+                searched = trial.sweep.neighbors(self.queries[places], self._depth)
+            for batch, found in searched:
                 for observation, after in zip(observations, found, strict=True):
                     self._observe_lists(observation, before[:, batch], after, hold=bool(rank_measures))
             advance(1)
@@ -143,7 +146,12 @@ class StudyRunner:
         return float(max(shares))
 
     def results(self) -> list[StudyRow]:
-        return [self._summarise(setting, seeds) for setting, seeds in self._observations.items()]
+        """By method, and then by width."""
+        methods = [setting.method for setting in self._observations]
+        settings = sorted(
+            self._observations, key=lambda setting: (methods.index(setting.method), setting.dims)
+        )
+        return [self._summarise(setting, self._observations[setting]) for setting in settings]
 
     def best(self) -> list[Best]:
         """For each width and metric."""

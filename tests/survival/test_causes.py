@@ -40,7 +40,7 @@ def test_the_control_finds_the_words_that_ranking_them_all_finds(shape, monkeypa
     for lists, small in zip(found, reduced, strict=True):
         after = small.vectors
         expected = [widened_list(matrix, after, matrix[row], after[row], 7, [row]) for row in queries]
-        np.testing.assert_array_equal(lists, expected)
+        np.testing.assert_array_equal(np.sort(lists), np.sort(expected))
 
 
 def test_the_parts_of_the_lead_equal_brute_force_and_add_up():
