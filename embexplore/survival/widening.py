@@ -89,16 +89,16 @@ def _nearest_to_each(
 
 def _nearest(rows: Rows, old: Floats, new: Float64, length: Float64, k: int, margin: float) -> Ids:
     """Ranks only as many words as can matter. `old` holds the original cosines, rising, each within `margin`."""
-    shortest, longest = np.array(rows.length_range)
-    shortest = np.float64(0) if len(rows.zero_ids) else shortest
+    shortest = np.array(0.0 if len(rows.zero_ids) else rows.length_range[0])
+    longest = np.array(rows.length_range[1])
     depth = min(max(_FIRST_DEPTH, k), rows.count - 1)
     while True:
         ids = np.flatnonzero(new >= np.partition(new, -depth)[-depth])
         ids = ids[np.argsort(-new[ids], kind="stable")]
         cosines, lengths = old[::-1][: len(ids)].astype(np.float64), rows.lengths[ids]
-        floor = np.partition(EUCLIDEAN.keys_at(cosines - margin, lengths, length), -k)[-k:][:1]
+        floor = np.partition(EUCLIDEAN.keys_at(cosines - margin, lengths, length), -k)[-k]
         # A word needs at least this cosine to be among these k, whatever its length.
-        (least,) = EUCLIDEAN.least_cosines(floor, shortest, longest, length)
+        (least,) = EUCLIDEAN.least_cosines(np.array([floor]), shortest, longest, length)
         depth = rows.count - int(np.searchsorted(old, old.dtype.type(max(least - 2 * margin, -2.0))))
         if depth <= len(ids):
             break

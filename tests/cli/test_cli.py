@@ -191,7 +191,7 @@ def test_models_are_listed_offline():
         ("near w1 --top 3", ["--top", "use -k"]),
         ("compare w1 --plot", ["compare --help"]),
         ("study --per-word ./model.npz", ["model.npz", "being read"]),
-        ("evaluate --dims 2 --method svd --method pca", ["--method is given 2 times"]),
+        ("examples --dims 2 --method svd --method pca", ["--method is given 2 times"]),
         ("near w1 -m model.npz --model other.npz", ["--model is given 2 times"]),
         ("plot flow w1 -k 3 -k 4 -o flow.png", ["-k is given 2 times"]),
         ("compare w1 --against-encoding latin-1", ["--against-encoding has no effect", "--against"]),
