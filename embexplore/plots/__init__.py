@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 
 from embexplore._support.checks import whole_number
 from embexplore.analysis.compare import compare
+from embexplore.plots.causes_figure import causes_figure as causes
 from embexplore.plots.flow_figure import LONGEST_FLOW, flow_figure
 from embexplore.plots.map_figure import word_map as map
 from embexplore.plots.plane_figure import comparison_figure, slide_figure, toy
+from embexplore.plots.rnx_figure import rnx_figure as rnx
 from embexplore.plots.saving import save_figure as save
 from embexplore.plots.shepard_figure import shepard
 from embexplore.plots.spectrum_figure import spectrum
-from embexplore.plots.survival_figure import rnx_figure as rnx
 from embexplore.plots.survival_figure import study_figure as survival
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from embexplore.queries.query import QueryLike
     from embexplore.spaces.base import BaseSpace
 
-__all__ = ["flow", "map", "plane", "rnx", "save", "shepard", "spectrum", "survival", "toy"]
+__all__ = ["causes", "flow", "map", "plane", "rnx", "save", "shepard", "spectrum", "survival", "toy"]
 
 
 def plane(

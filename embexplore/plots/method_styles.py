@@ -6,16 +6,17 @@ from itertools import count
 from embexplore.plots.style import AMBER, GREEN, INK, PURPLE, Style
 from embexplore.reduction import METHODS
 
+# Colour, marker and its size. svd and pca often coincide, so the first shows round the second.
 _MARKS = [
-    (GREEN, "o"),
-    (AMBER, "D"),
-    ("#767e8a", "X"),
-    ("#7d8a12", "v"),
-    (PURPLE, "P"),
-    ("#d1569f", "p"),
-    (INK, "h"),
-    ("#1a9fb5", "<"),
-    ("#7b4a2b", ">"),
+    (GREEN, "o", 6.0),
+    (AMBER, "D", 3.2),
+    ("#767e8a", "X", 5.5),
+    ("#8a9a16", "v", 5.0),
+    (PURPLE, "P", 5.5),
+    ("#d1569f", "p", 5.5),
+    (INK, "h", 5.5),
+    ("#1a9fb5", "<", 5.0),
+    ("#7b4a2b", ">", 5.0),
 ]
 _LINES = ["solid", "dashed", "dashdot"]  # For when the colours run out.
 
@@ -30,6 +31,6 @@ def method_styles(names: Iterable[str]) -> dict[str, Style]:
 
 def _style(place: int) -> Style:
     turn, index = divmod(place, len(_MARKS))
-    colour, marker = _MARKS[index]
+    colour, marker, size = _MARKS[index]
     line = _LINES[turn % len(_LINES)]
-    return {"color": colour, "marker": marker, "markersize": 4.5, "linewidth": 1.4, "linestyle": line}
+    return {"color": colour, "marker": marker, "markersize": size, "linewidth": 1.4, "linestyle": line}

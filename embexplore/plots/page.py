@@ -101,6 +101,9 @@ class Page:
 
     def legend(self, entries: Sequence[tuple[Artist, str]]) -> None:
         """In as few rows as fit, filled column by column."""
+        entries = [
+            (key, self.lettering.fitted(label, BODY, self.room - 2.3 * BODY)) for key, label in entries
+        ]
         widths = [self.lettering.width(label, BODY) + 4.1 * BODY for _, label in entries]
         for rows in range(1, len(entries) + 1):
             columns = [widths[start : start + rows] for start in range(0, len(widths), rows)]
@@ -108,11 +111,16 @@ class Page:
                 break
         blanks = [(Line2D([], [], linestyle=""), "")] * (-len(entries) % rows)
         handles, labels = zip(*entries, *blanks, strict=True)
-        self.figure.legend(
-            handles, labels, ncols=len(columns), loc="upper left", bbox_to_anchor=(MARGIN, self.top),
+        legend = self.figure.legend(
+            handles, [""] * len(labels), ncols=len(columns), loc="upper left", bbox_to_anchor=(MARGIN, self.top),
             bbox_transform=self.points, frameon=False, borderpad=0, borderaxespad=0, handlelength=1.8,
             handletextpad=0.5, columnspacing=1.8, labelspacing=0.5,
         )  # fmt: skip
+        for text, label in zip(
+            legend.get_texts(), labels, strict=True
+        ):  # A label may be the user's own name.
+            shown, font = self.lettering.typeset(label, BODY)
+            text.set(text=shown, **_set_in(font))
         self.top += rows * BODY * 1.5 + 8
 
     def banners(self, titles: Sequence[tuple[str, str]]) -> None:

@@ -126,35 +126,6 @@ def test_tsne_map_keeps_clusters_apart_and_follows_its_seed():
     assert (cdist(first, first).argsort(axis=1)[:, 1] % 2 == np.arange(12) % 2).all()
 
 
-def test_survival_draws_the_studys_numbers_and_intervals(study):
-    figure = study.plot()
-    assert_legible(figure)
-    for column, method in enumerate(["svd", "pca", "random"]):
-        rows = study.by_method[method]
-        kept, lead, pairs = figure.axes[column::3]
-        for metric, band in zip(METRICS, kept.collections, strict=True):
-            assert drawn(kept, metric).tolist() == [[r.dims, getattr(r.neighbors_kept, metric)] for r in rows]
-            assert drawn(pairs, metric).tolist() == [
-                [r.dims, getattr(r.pair_correlation, metric)] for r in rows
-            ]
-            edge = band.get_paths()[0].vertices
-            margin = getattr(rows[1].neighbors_kept, f"{metric}_margin")
-            assert np.ptp(edge[edge[:, 0] == rows[1].dims, 1]) == pytest.approx(2 * margin)
-        for winner in ("angles", "distances", "neither"):
-            won = [[r.dims, r.neighbors_kept.difference] for r in rows if r.neighbors_kept.winner == winner]
-            assert drawn(lead, winner).tolist() == won
-
-
-@pytest.mark.parametrize("kind", ["one row", "one width", "against"])
-def test_a_study_of_one_width_gets_bars(space, kind):
-    options = {"one row": {"dims": 4, "method": "svd"}, "one width": {"dims": 4}}
-    study = ee.study(space, sample=40, **options.get(kind, {"against": random_space(dims=3, seed=1)}))
-    figure = plots.survival(study)
-    assert_legible(figure)
-    widths = [bar.get_width() for bar in figure.axes[0].patches]
-    assert widths == [getattr(row.neighbors_kept, metric) for metric in METRICS for row in study.results]
-
-
 def test_rnx_draws_the_studys_curves(study):
     figure = plots.rnx(study)
     assert_legible(figure)
@@ -174,7 +145,7 @@ def test_cosine_is_always_blue_and_euclidean_always_red(space, study):
         plots.shepard(space, reduced),
         plots.rnx(study),
     ]
-    for figure in [*figures, study.plot()]:
+    for figure in figures:
         lines = [line for axes in figure.axes for line in axes.lines if line.get_label() in METRICS]
         channels = {(line.get_label(), int(np.argmax(to_rgb(line.get_markerfacecolor())))) for line in lines}
         assert channels == {("cosine", 2), ("euclidean", 0)}
