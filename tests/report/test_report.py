@@ -7,9 +7,11 @@ from click.testing import CliRunner
 from plot_checks import random_space
 
 import embexplore as ee
+from embexplore import plots
 from embexplore.cli import cli
 from embexplore.plots.saving import figure_bytes
 from embexplore.report import write_report
+from embexplore.survival.prose import detail_paragraphs
 
 
 class Page(HTMLParser):
@@ -50,6 +52,16 @@ def test_the_page_holds_the_verdict_figures_tables_and_command(tmp_path, study):
     assert page.images[0] == figure_bytes(study.plot(), "svg")
     assert all(address.startswith("data:") for address in page.addresses)
     assert "script" not in page.tags
+
+
+@pytest.mark.slow
+def test_the_page_keeps_what_the_short_verdict_leaves_out(tmp_path):
+    study = ee.study(ee.load(limit=1500), dims=[25, 50], sample=300)
+    write_report(study, tmp_path / "report.html", command="")
+    page = Page(tmp_path / "report.html")
+    for text in (*detail_paragraphs(study), "Pair correlation", "lengths restored"):
+        assert text in page.text
+    assert page.images[1] == figure_bytes(plots.causes(study), "svg")
 
 
 def test_names_and_the_command_stay_text(tmp_path):
