@@ -123,9 +123,8 @@ def _lead(axes: Axes, rows: Sequence[StudyRow], style: Style) -> None:
     won = np.array([one.winner in ("angles", "distances") for one in contests])
     _band(axes, widths, leads - margins, leads + margins, style)
     axes.plot(widths, leads, **style, markerfacecolor="white")
-    axes.plot(
-        np.array(widths)[won], leads[won], **style | {"linestyle": "", "label": f"{style['label']} won"}
-    )
+    filled: Style = style | {"linestyle": "", "label": f"{style['label']} won"}
+    axes.plot(np.array(widths)[won], leads[won], **filled)
 
 
 def _lead_scale(page: Page, panel: Panel) -> None:
