@@ -42,8 +42,10 @@ class MutualSearch(BatchSearch):
 
     def _scan(self, first_ids: Ids, second_ids: Ids) -> Candidates:
         """Candidates from the first block for the second's lists, and from the second for the first's."""
-        first = SortedBlock(self._rows[first_ids], first_ids, self.k)
-        second = SortedBlock(self._rows[second_ids], second_ids, self.k, grouped=False)
+        first = SortedBlock(self._rows[first_ids], first_ids, self._lengths[first_ids], self.k)
+        second = SortedBlock(
+            self._rows[second_ids], second_ids, self._lengths[second_ids], self.k, grouped=False
+        )
 
         def scan_chunk(chunk: slice) -> list[Candidates]:
             # The second block is sorted by length, so a chunk of it can stand as one band with one group.

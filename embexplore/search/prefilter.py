@@ -49,7 +49,7 @@ class Bands(NamedTuple):
 class SortedBlock:
     """A block of rows in order of length: first through a group, then through a band, then from band to band."""
 
-    def __init__(self, rows: Floats, ids: Ids, k: int, *, grouped: bool = True) -> None:
+    def __init__(self, rows: Floats, ids: Ids, lengths: Float64, k: int, *, grouped: bool = True) -> None:
         """`ids` are in rising order. Unless `grouped`, each row is a band of its own."""
         # A first floor comes from the k best bands, so there must be many more bands than k.
         band_size = len(rows) // (5 * k) if grouped else 1
@@ -59,7 +59,6 @@ class SortedBlock:
         places = np.arange(band_count * groups * members).reshape(band_count, groups, members).T.copy()
         is_row = places < len(rows)
 
-        lengths = _block_lengths(rows)
         order = np.argsort(lengths)[np.minimum(places, len(rows) - 1)]
         eligible = _eligible(rows, lengths, k)[:, order] & is_row
         self.bands = Bands.of(np.where(is_row, ids[order], NO_ROW), lengths[order], eligible)
@@ -98,7 +97,7 @@ def _among_first(groups: Ids, k: int) -> Mask:
     return np.isin(np.arange(len(groups)), places)
 
 
-def _block_lengths(rows: Floats) -> Float64:
+def block_lengths(rows: Floats) -> Float64:
     """In parts, so that the float64 copy stays in the processor's cache."""
     parts = spans(len(rows), max(1, _VALUES_AT_ONCE // rows.shape[1]))
     return np.concatenate([lengths_of(rows[part]) for part in parts])

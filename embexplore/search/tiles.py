@@ -10,14 +10,15 @@ from embexplore._support.parallel import in_parallel, spans, worker_count
 from embexplore.feedback import progress
 from embexplore.search.candidates import Candidates
 from embexplore.search.hits import NO_ROW, Hits
-from embexplore.search.prefilter import FloatType, SortedBlock, Tile, prefilter, tile_buffer
+from embexplore.search.prefilter import FloatType, SortedBlock, Tile, block_lengths, prefilter, tile_buffer
 from embexplore.search.top_k import Fetch, TopK
 from embexplore.vectors.metrics import Metric, directions_of, lengths_of
-from embexplore.vectors.rows import Rows, cosine_margin
+from embexplore.vectors.rows import MatrixRows, Rows, cosine_margin
 
 BLOCK_ROWS = 8192
 TILE_QUERIES = 256
 _BLOCK_VALUES = 2**22
+_WIDE = 128  # From this width, BLAS takes long enough to repack a block that larger tiles pay.
 
 
 class BatchSearch:
@@ -68,14 +69,16 @@ class TileSearch(BatchSearch):
     def __init__(self, rows: Rows, points: Floats, metrics: Sequence[Metric], k: int) -> None:
         super().__init__(rows.__getitem__, points.__getitem__, lengths_of(points), rows.dims, metrics, k)
         self.rows = rows
+        # Rows that are computed as they are read would need a pass of their own to give their lengths.
+        self._row_lengths = rows.lengths if isinstance(rows, MatrixRows) else None
         self._points = points
         self._float32_directions = directions_of(points).astype(np.float32)
 
     def scan(self, rows: Float32, ids: Ids) -> Candidates:
-        block = SortedBlock(rows, ids, self.k)
-        return Candidates.joined(
-            [self._scan_chunk(block, chunk) for chunk in spans(len(self._points), TILE_QUERIES)]
-        )
+        lengths = block_lengths(rows) if self._row_lengths is None else self._row_lengths[ids]
+        block = SortedBlock(rows, ids, lengths, self.k)
+        size = TILE_QUERIES if self.rows.dims < _WIDE else 2 * TILE_QUERIES
+        return Candidates.joined([self._scan_chunk(block, chunk) for chunk in spans(len(self._points), size)])
 
     def _scan_chunk(self, block: SortedBlock, chunk: slice) -> Candidates:
         def directions(dtype: FloatType) -> Floats:

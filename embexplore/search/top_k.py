@@ -73,7 +73,7 @@ class TopK:
     def _settle(self, candidates: Candidates, *, only_close: bool) -> None:
         order = np.argsort(candidates.lists)
         lists = candidates.lists[order]
-        cuts = np.unique(np.searchsorted(lists, lists[::_SETTLED_AT_ONCE]))
+        cuts = sorted(set(np.searchsorted(lists, lists[::_SETTLED_AT_ONCE]).tolist()))
         batches = np.split(order, cuts[1:]) if len(order) else []  # Each holds whole lists.
         for touched, best in in_parallel(
             lambda batch: self._decide(candidates.where(batch), only_close), batches

@@ -106,4 +106,4 @@ def _nearest(rows: Rows, old: Floats, new: Float64, length: Float64, k: int, mar
     ids, keys = ids[keys >= floor], keys[keys >= floor]
     if margin and len(ids) > k:
         return np.full(k, NO_ROW)
-    return ids.take(np.lexsort((ids, -keys))[:k])
+    return np.asarray(ids[np.lexsort((ids, -keys))[:k]])
