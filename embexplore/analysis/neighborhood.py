@@ -16,7 +16,7 @@ from embexplore.analysis.side import Side, Viewpoint
 from embexplore.vectors.metrics import COSINE, RIVALS, directions_of, lengths_of
 
 SIZE = 30  # The words that each list gives at most.
-_GAP = 0.065  # The least between two markers, as a share of the picture's longer side.
+_GAP = 0.075  # The least between two markers, as a share of the picture's longer side.
 
 
 @dataclass(frozen=True, eq=False)

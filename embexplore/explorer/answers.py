@@ -118,3 +118,11 @@ def file_bytes(result: Comparison | Study, extension: str) -> bytes:
     from embexplore.plots.saving import figure_bytes
 
     return figure_bytes(result.plot(), extension)
+
+
+def neighborhood_bytes(comparison: Comparison, extension: str) -> bytes:
+    """What `plot map` writes, given one word."""
+    from embexplore.plots.neighborhood_figure import neighborhood_figure
+    from embexplore.plots.saving import figure_bytes
+
+    return figure_bytes(neighborhood_figure(comparison), extension)

@@ -1,9 +1,9 @@
 """The Neighbours view's routes."""
 
-from flask import Flask, Response
+from flask import Flask, Response, request
 
 from embexplore.display.result import Record
-from embexplore.explorer.answers import comparison_record, file_bytes, original_record
+from embexplore.explorer.answers import comparison_record, file_bytes, neighborhood_bytes, original_record
 from embexplore.explorer.choices import sizes_record
 from embexplore.explorer.core import EXTENSION, Explorer
 from embexplore.explorer.session import NotFittedError
@@ -29,7 +29,12 @@ def add_routes(app: Flask, explorer: Explorer) -> None:
 
     @app.get(f"/api/compare.{EXTENSION}")
     def comparison_file(extension: str) -> Response:
-        settings = explorer.settings()
-        return explorer.download(
-            f"compare.{extension}", lambda: file_bytes(session.compare(settings), extension)
-        )
+        settings, picture = explorer.settings("picture"), request.args.get("picture")
+
+        def content() -> bytes:
+            found = session.compare(settings)
+            if picture == "neighborhood" and extension not in ("csv", "json"):
+                return neighborhood_bytes(found, extension)
+            return file_bytes(found, extension)
+
+        return explorer.download(f"compare.{extension}", content)

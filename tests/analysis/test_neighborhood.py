@@ -67,7 +67,7 @@ def test_each_side_is_its_own_pca_and_the_second_is_turned_to_match(space):
         assert picture.variance_shown == pytest.approx(pca.explained_variance_ratio_.sum(), abs=1e-6)
         moved = np.linalg.norm(places_of(picture) - places / np.ptp(places, axis=0).max(), axis=1)
         assert moved[0] < 1e-6
-        assert moved.max() < 0.066
+        assert moved.max() < 0.076
         assert pdist(places_of(picture)).min() > 0.05
 
 

@@ -256,7 +256,7 @@ def test_it_works_by_keyboard_alone(visit, true_neighbors):
     assert page.locator(".list .pointed bdi").all_inner_texts() == [word] * 4
     keyboard.press("Enter")
     assert explorer.lists() == true_neighbors(word, 6)
-    assert page.get_attribute(":focus", "data-word") == true_neighbors(word, 6)[2][1]
+    assert page.get_attribute(":focus", "data-word") == true_neighbors(word, 6)[2][0]
     keyboard.press("Tab")
     assert page.inner_text(":focus") == "Close-up"
 

@@ -6,7 +6,7 @@ import { arrowPath, discPath, wedgePaths } from "./regions.js";
 
 const DOT_COLOUR = "rgb(128 136 150)"; // A mid-tone, which needs no redrawing when the theme changes.
 
-const boxAttributes = ({ left, top, width, height }) => ({ x: left, y: top, width, height });
+export const boxAttributes = ({ left, top, width, height }) => ({ x: left, y: top, width, height });
 
 /** A nested svg that cuts its contents off at `frame`, and keeps its parent's coordinates. */
 export const clipTo = (element, frame) =>

@@ -3,6 +3,8 @@
 const MARGIN = 0.13; // Of the frame, on each side: room for labels.
 const REACH = 1.6; // A close-up widens this many times at most, to keep in sight the words that have left.
 
+const SMALLEST_DISC = 0.12; // Its radius, as a share of the frame's width.
+
 const MEMBERS = ["cosine", "euclidean", "both"];
 const isMember = (mark) => MEMBERS.includes(mark.kind);
 
@@ -37,22 +39,28 @@ export function closeCamera(plane, frame, { followsStrays }) {
   const reach = plane.radius ?? Math.hypot(members[0].x - x, members[0].y - y);
   // Where the neighbours are the query's twins, only rounding lies between them, and there is nothing to enlarge.
   const length = Math.hypot(x, y);
-  const least = reach > length * 1e-7 ? reach / 4 : length;
+  const areTwins = reach <= length * 1e-7;
+  const least = areTwins ? length : reach / 4;
   const tightest = fit(members, frame, MARGIN, least);
+  // In very few dimensions the wedge is a long needle, and the disc a dot on it. Then the disc is what is enlarged.
+  const hidesDisc = ({ scale }) =>
+    !areTwins && plane.radius !== null && plane.radius * scale < SMALLEST_DISC * frame.width;
+  if (hidesDisc(tightest)) return fit([{ x, y }], frame, MARGIN, 2.4 * plane.radius);
 
   const gap = (mark) => Math.hypot(mark.x - tightest.x, mark.y - tightest.y);
   const strays = plane.marks.filter((mark) => mark.kind === "elsewhere").sort((a, b) => gap(a) - gap(b));
   let camera = tightest;
   for (const stray of followsStrays ? strays : []) {
     const wider = fit([...members, stray], frame, MARGIN * 0.6, least);
-    if (wider.scale * REACH < tightest.scale) continue;
+    if (wider.scale * REACH < tightest.scale || hidesDisc(wider)) continue;
     members.push(stray);
     camera = { ...wider, scale: Math.min(wider.scale, tightest.scale) };
   }
   return grounded(camera, plane, frame);
 }
 
-function fit(points, frame, margin, leastSpan) {
+/** The camera that shows all `points` and at least `leastSpan` units, with a `margin` that is a share of the frame. */
+export function fit(points, frame, margin, leastSpan) {
   const [[left, right], [bottom, top]] = ["x", "y"].map((axis) => {
     const values = points.map((point) => point[axis]);
     return [Math.min(...values), Math.max(...values)];
@@ -86,3 +94,18 @@ export function roundStep(least) {
   const power = 10 ** Math.floor(Math.log10(least));
   return power * [1, 2, 5, 10].find((factor) => power * factor >= least);
 }
+
+/** Numbers part of the way from `a` to `b`. Anything else is `b`'s. */
+export function between(a, b, share) {
+  const mix = (name, value) =>
+    share < 1 && typeof value === "number" && typeof a[name] === "number"
+      ? a[name] + (value - a[name]) * share
+      : value;
+  return Object.fromEntries(Object.entries(b).map(([name, value]) => [name, mix(name, value)]));
+}
+
+/** Mixes the units that a pixel covers, so that the frame's edges move evenly and nothing swings out of view. */
+export const cameraBetween = (a, b, share) => ({
+  ...between(a, b, share),
+  scale: 1 / ((1 - share) / a.scale + share / b.scale),
+});

@@ -9,12 +9,18 @@ import { FitOffer } from "./fit.js";
 import { showError, showNotices } from "./messages.js";
 import { differences } from "./state.js";
 
-const PATIENCE = 700; // Milliseconds. Then lists that wait for their successors fade.
+export { addressKeys } from "./answer.js";
+
+const PATIENCE = 700; // Milliseconds. Then lists that wait only for another width fade too.
+
+/** The widths that a slider passes are worth seeing. An answer to any other settings is not. */
+const differBeyondWidth = (a, b) => differences(a, b).some((name) => name !== "dims");
 
 export function setUp(state, model) {
   const root = $("#answer");
   const view = new AnswerView(state, model);
   const fitOffer = new FitOffer(state, refresh);
+  let shown = null; // The answer on show, and its settings.
 
   const request = oneAtATime(async (settings, newer) => {
     const fading = setTimeout(() => root.classList.add("outdated"), PATIENCE);
@@ -22,8 +28,7 @@ export function setUp(state, model) {
     clearTimeout(fading);
     const next = newer();
     const failed = answer instanceof Error;
-    // The widths that a slider passes are worth seeing. Any other outdated answer is not.
-    const isOutdated = next && (failed || differences(settings, next).some((name) => name !== "dims"));
+    const isOutdated = next && (failed || differBeyondWidth(settings, next));
     if (!next) set($("#neighbors"), { "aria-busy": false });
     if (isOutdated || state.view !== "neighbors") return;
 
@@ -32,25 +37,40 @@ export function setUp(state, model) {
     showFittedWidths(answer.fit?.fitted_widths, state, model);
     showSizes(answer.sizes, state);
     root.classList.toggle("outdated", failed);
-    if (failed) showExport(null);
-    else show(answer, settings);
+    shown = failed ? null : { answer, settings };
+    offerDownloads();
+    if (failed) return;
+    fitOffer.show(isFitted(answer) ? null : { ...answer.fit, settings });
+    view.show(answer);
   });
 
-  function show(answer, settings) {
-    const isFitted = "reduced" in answer.planes;
-    const name = fileName(answer.comparison.query, settings, answer.sizes);
-    showExport({ path: isFitted ? "compare" : null, settings, command: answer.command, name });
-    fitOffer.show(isFitted ? null : { ...answer.fit, settings });
-    view.show(answer);
+  /** The figure that downloads is the kind of picture on show. */
+  function offerDownloads() {
+    if (state.view !== "neighbors") return;
+    if (!shown) return showExport(null);
+    const { answer, settings } = shown;
+    showExport({
+      path: isFitted(answer) ? "compare" : null,
+      settings: { ...settings, picture: state.keys.picture },
+      command: answer.command,
+      name: fileName(answer.comparison.query, settings, answer.sizes),
+    });
   }
 
   function refresh() {
-    if (state.view !== "neighbors") return;
+    if (state.view !== "neighbors") {
+      shown = null;
+      return;
+    }
     set($("#neighbors"), { "aria-busy": true });
+    if (!shown || differBeyondWidth(shown.settings, state.settings)) root.classList.add("outdated");
     request(state.settings);
   }
   state.watch(refresh);
+  state.watchAddress(offerDownloads);
 }
+
+const isFitted = (answer) => "reduced" in answer.planes;
 
 /** The parts of a download's name. */
 function fileName(query, { method, dims, dtype }, sizes) {

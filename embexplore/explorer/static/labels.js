@@ -85,7 +85,8 @@ export function placeLabels(points, frame, obstacles, gap) {
   });
 }
 
-function gapTo(box, { x, y }) {
+/** From a point to the nearest part of a box. */
+export function gapTo(box, { x, y }) {
   const [nearX, nearY] = nearestPoint(box, x, y);
   return Math.hypot(nearX - x, nearY - y);
 }

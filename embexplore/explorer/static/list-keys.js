@@ -13,7 +13,10 @@ const MOVES = {
 
 const within = (index, items) => Math.max(0, Math.min(index, items.length - 1));
 
-/** Gives a function that runs a redrawing of the lists, and keeps the keyboard's place in them. */
+/**
+ * Gives a function that runs a redrawing of the lists, and keeps the keyboard's place in them. A new word's
+ * lists start at the top.
+ */
 export function setUpListKeys(root) {
   const columns = () => $$(".side:not([hidden]) ol", root).map((list) => $$("a", list));
   let [column, row] = [0, 0];
@@ -41,9 +44,10 @@ export function setUpListKeys(root) {
     markStop().focus();
   });
 
-  return (redraw) => {
+  return (redraw, isNewWord) => {
     const hadFocus = document.activeElement.matches(".list a:focus-visible");
     redraw();
+    if (isNewWord) row = 0;
     const stop = markStop();
     if (hadFocus) stop.focus();
   };

@@ -1,12 +1,16 @@
 // One metric's neighbours in one space.
 
-import { fill, html, motionTime } from "./dom.js";
+import { $$, fill, html, motionTime } from "./dom.js";
 import { METRIC_TITLES, compact, count, degrees, number } from "./format.js";
 import { icon } from "./markers.js";
+import { textWidth } from "./ruler.js";
+
+const NARROWEST = 0.68; // A long word is narrowed to this share of its width at most. Then it takes two lines.
 
 /** The text that finds exactly this word. In a table of tokens, the word itself may be read as another. */
-export const queryFor = (comparison, word) =>
-  comparison.words.find((entry) => entry.word === word)?.query ?? word;
+export const queryFor = (entries, word) => entries.find((entry) => entry.word === word)?.query ?? word;
+
+const wordCell = (text) => html("span", { class: "word" }, html("bdi", {}, text));
 
 export class List {
   #heading = html("h3");
@@ -23,6 +27,7 @@ export class List {
   constructor(side, metric, state, model) {
     [this.#side, this.#metric, this.#state, this.#model] = [side, metric, state, model];
     this.element = html("div", { class: `list ${metric}` }, this.#heading, this.#items, this.#absentee);
+    new ResizeObserver(() => this.#narrowLongWords()).observe(this.element);
   }
 
   show(comparison, planes, spell) {
@@ -40,14 +45,18 @@ export class List {
     const entries = comparison[this.#side][this.#metric];
     const earlier = comparison.query === this.#query ? this.#words : null;
     [this.#spell, this.#query, this.#words] = [spell, comparison.query, entries.map(({ word }) => word)];
+    const untied = entries.length - comparison[this.#side].tied[this.#metric];
     fill(
       this.#items,
-      entries.map((entry, index) =>
-        this.#item(entry, index + 1, entries.length, queryFor(comparison, entry.word)),
-      ),
+      entries.map((entry, index) => {
+        const rank = index < untied ? index + 1 : null;
+        return this.#item(entry, rank, entries.length, queryFor(comparison.words, entry.word));
+      }),
     );
     this.element.style.setProperty("--rows", entries.length + 1);
+    this.#narrowLongWords();
     if (earlier) this.#glideFrom(earlier);
+    else this.#items.scrollTop = 0;
   }
 
   clear() {
@@ -62,7 +71,7 @@ export class List {
     this.#absentee.classList.toggle("pointed", isAbsent);
     if (isAbsent) {
       const rank = html("span", { class: "rank" }, count(standing[`${this.#metric}_rank`]));
-      fill(this.#absentee, rank, html("bdi", {}, this.#spell(word)));
+      fill(this.#absentee, rank, wordCell(this.#spell(word)));
     } else {
       fill(this.#absentee);
     }
@@ -70,18 +79,21 @@ export class List {
       this.#reveal(this.#items.children[index]);
   }
 
+  /** A word that is tied with some that are left out has no `rank`. */
   #item(entry, rank, k, query) {
     const kind = entry.only_this_metric ? this.#metric : "both";
     const score = `${this.#metric === "cosine" ? "similarity" : "distance"} ${number(entry.score, 3)}`;
     const link = html(
       "a",
       { class: `row ${kind}`, "data-word": entry.word, title: `${this.#spell(entry.word)}: ${score}` },
-      html("span", { class: "rank", "aria-hidden": true }, String(rank)),
+      rank === null
+        ? html("span", { class: "rank", role: "img", "aria-label": "tied:" }, "=")
+        : html("span", { class: "rank", "aria-hidden": true }, String(rank)),
       icon(kind, entry.only_this_metric ? "only this metric:" : null),
-      html("bdi", {}, this.#spell(entry.word)),
+      wordCell(this.#spell(entry.word)),
       this.#change(entry, k),
     );
-    return html("li", {}, this.#state.link(link, { query }));
+    return html("li", { class: rank === null ? "tied" : null }, this.#state.link(link, { query }));
   }
 
   #change(entry, k) {
@@ -96,6 +108,19 @@ export class List {
       { class: isBefore ? "lost" : "new", title },
       isBefore ? `→${compact(otherRank)}` : "+",
     );
+  }
+
+  /** The lists' width is fixed, or the pictures would jump with every answer. Fonts and words vary widely. */
+  #narrowLongWords() {
+    const cells = $$(".word", this.#items);
+    if (!cells.length) return;
+    const { fontWeight, fontSize, fontFamily } = getComputedStyle(cells[0]);
+    const font = `${fontWeight} ${fontSize} ${fontFamily}`;
+    const shares = cells.map((cell) => cell.clientWidth / (textWidth(cell.textContent, font) + 2));
+    // All are measured before any is changed, so the page is laid out once.
+    cells.forEach((cell, index) => {
+      cell.style.setProperty("--narrowed", Math.max(NARROWEST, Math.min(1, shares[index])));
+    });
   }
 
   #glideFrom(earlier) {

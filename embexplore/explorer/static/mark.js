@@ -1,8 +1,11 @@
 // One word in a plane: its marker, its label, and the line between them.
 
 import { set, svg } from "./dom.js";
-import { boxAround, nearestPoint } from "./labels.js";
+import { shortened } from "./format.js";
+import { boxAround, gapTo, nearestPoint } from "./labels.js";
 import { SHAPES } from "./markers.js";
+
+export const labelText = (word) => shortened(word, 22);
 
 export class Mark {
   #leader = svg("line", { class: "leader" });
@@ -10,6 +13,7 @@ export class Mark {
   #text = svg("text");
   #ring = svg("circle", { class: "ring" });
   #isPointed = false;
+  #drawn = null;
 
   /** A null `word` makes a mark that cannot be pointed at. */
   constructor(word) {
@@ -31,9 +35,19 @@ export class Mark {
     this.#classify();
   }
 
+  /** Pixels from a point to the marker or the label, as they were last drawn. Within the marker it is negative. */
+  gapTo(x, y) {
+    const { centre, radius, label, isBeyond } = this.#drawn;
+    const toMarker = Math.hypot(x - centre.x, y - centre.y) - radius;
+    if (this.place.isFree) return Math.min(toMarker, gapTo(label, { x, y }));
+    return isBeyond && this.kind === "elsewhere" ? Infinity : toMarker; // As plane.css hides it.
+  }
+
   /** `spot` is where the marker goes, with the `bearing` of a word that lies beyond the frame. */
   draw({ x, y, bearing }, { dx, dy, opacity }, unit) {
     const isBeyond = bearing !== null;
+    const label = boxAround(x + dx, y + dy, this.width, this.height);
+    this.#drawn = { centre: { x, y }, radius: 0.4 * unit, label, isBeyond };
     set(this.element, { transform: `translate(${x} ${y})`, opacity, "data-beyond": isBeyond ? "" : null });
     set(this.#marker, {
       d: SHAPES[isBeyond ? "beyond" : this.kind],

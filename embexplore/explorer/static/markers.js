@@ -11,6 +11,7 @@ export const SHAPES = {
   elsewhere: "M-3.4-3.4 3.4 3.4M-3.4 3.4 3.4-3.4",
   term: circle(4.5),
   query: circle(6),
+  nearby: circle(2.8),
   others: circle(2),
   beyond: "M-3-4.5 3 0-3 4.5", // Points to the right.
 };
