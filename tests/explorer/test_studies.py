@@ -145,7 +145,8 @@ def test_a_second_models_study_has_bars(visit, flat_model):
     page.wait_for_selector("#verdict h2")
     (row,) = page.request.get(f"{explorer.address}api/study.json").json()["rows"]
     kept = [f"{row['neighbors_kept'][metric]:.1%}" for metric in ("cosine", "euclidean")]
-    assert page.locator("#curves .bar + dd").all_inner_texts()[:2] == kept
+    assert page.locator("#curves .bar + dd").all_inner_texts() == kept
+    assert page.inner_text("#curves h2") == "Neighbours shared"
 
 
 def test_the_page_shows_the_verdict_the_curves_and_links_to_examples(visit, model, true_neighbors):

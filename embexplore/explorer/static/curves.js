@@ -3,7 +3,7 @@
 import { fill, html, rem, svg } from "./dom.js";
 import { METRICS, METRIC_TITLES, number } from "./format.js";
 import { SHAPES, icon } from "./markers.js";
-import { MEASURES, SERIES_TITLES, captionOf, outcomeOf, seriesOf } from "./measures.js";
+import { MEASURES, SERIES_TITLES, captionOf, differenceOf, seriesOf } from "./measures.js";
 
 export class Curves {
   #root;
@@ -164,6 +164,7 @@ function describe(row, name) {
   return [
     `${row.dims} dimensions`,
     ...METRICS.map((metric) => `${METRIC_TITLES[metric]}: ${text(contest[metric])}`),
-    outcomeOf(contest, MEASURES[name]),
+    `Winner: ${contest.winner}`,
+    differenceOf(contest, MEASURES[name]),
   ].join("\n");
 }

@@ -31,9 +31,9 @@ export const seriesOf = (contest) =>
 export const captionOf = ({ title, meaning }, study) =>
   html("figcaption", {}, html("h2", {}, title), html("span", {}, meaning(study.k)));
 
-export function outcomeOf(contest, { text }) {
+export function differenceOf(contest, { text }) {
   const [difference, low, high] = [contest.difference, contest.low, contest.high].map((value) =>
     text(value, 1),
   );
-  return `Winner: ${contest.winner}. Cosine minus Euclidean: ${difference} (95% interval ${low} to ${high}).`;
+  return `Cosine minus Euclidean: ${difference} (95% interval ${low} to ${high}).`;
 }

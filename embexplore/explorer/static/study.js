@@ -22,7 +22,10 @@ export function setUp(state, model) {
   let awaited = null; // The settings of the study that was last seen running.
 
   const update = oneAtATime(async (status) => {
-    finished = status.finished ?? finished;
+    if (!(status instanceof Error)) {
+      finished = status.finished;
+      awaited = status.state === "running" ? status.settings : null;
+    }
     const latest = finished.toSorted((one, other) => one.number - other.number).at(-1);
     const wanted = finished.find((one) => isSame(one, state.settings)) ?? latest;
     let outcome = status;
@@ -30,6 +33,7 @@ export function setUp(state, model) {
     if (state.view === "study") show(outcome);
   });
   const job = new Job("study", update);
+  if (model.against) $("#study-start h2").textContent = "How alike are the two models?";
 
   async function load({ k, seed, number }) {
     const result = await ask("study/result", { k, seed });
@@ -44,7 +48,6 @@ export function setUp(state, model) {
   function show(status) {
     const running = status.state === "running" ? status : null;
     showError(problemIn(status));
-    awaited = running?.settings ?? null;
     showNotices([...(running?.notices ?? []), ...(shown?.result.notices ?? [])]);
 
     const isAnswered = shown !== null && isSame(shown, state.settings);
