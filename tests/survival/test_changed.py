@@ -110,6 +110,14 @@ def test_a_row_with_the_meaning_of_another_case_is_set_apart_and_a_true_shift_is
     assert "w0" not in [one.word for one in result.examples]
 
 
+def test_another_case_that_is_itself_a_borrower_explains_nothing(tmp_path):
+    pruned = saved(tmp_path / "pruned.npz", WORDS, clustered(1), {"W0": 300})
+    matrix = clustered(2)
+    matrix[0] = matrix[300] + 0.1
+    result = changed(pruned, saved(tmp_path / "merged.npz", WORDS, matrix, {"W0": 0}))
+    assert (result.set_apart, result.examples[0].word) == ([], "w0")
+
+
 def test_zero_vectors_are_left_out_and_spoil_no_other_word(caplog):
     second = clustered(2)
     second[5] = 0

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from embexplore._support.arrays import Ids
+from embexplore.queries.lookup import is_borrowed, match_as_typed
 from embexplore.queries.pairing import Pairing
 from embexplore.survival.examples.gaps import Gaps, total_closeness
 from embexplore.vectors.metrics import Metric
@@ -77,10 +78,12 @@ def _other_cases(
         if (place := places.get(merged_row)) is None:
             continue
         spelling = _word(merged, key)
-        if spelling != words[place] and fold(spelling) == fold(words[place]):
-            key_apart = apart.key_for(spelling)
-            if key_apart is not None and (row := apart.index(key_apart)) != apart_rows[place]:
-                yield place, row
+        if spelling == words[place] or fold(spelling) != fold(words[place]):
+            continue
+        found = match_as_typed(apart, spelling)
+        # As an alias of some different word, it would say nothing of what that spelling means.
+        if found is not None and found.row != apart_rows[place] and not is_borrowed(apart, found):
+            yield place, found.row
 
 
 def _word(vocabulary: Vocabulary, key: str) -> str:
