@@ -26,7 +26,6 @@ _ORIGINAL: Style = {"color": INK, "linewidth": 1.0, "dashes": (4, 3)}
 _AXIS_NAMES = {NEIGHBORS: "share kept", "spearman": "Spearman's correlation", "accuracy": "share right"}
 _MOST_COLUMNS = 4
 _PANEL_WIDTH, _PANEL_HEIGHT, _NARROWEST_PAGE = 140, 150, 480
-_SPREAD = 0.25  # Of the step between two widths: the room in which their methods stand side by side.
 _BARS = (
     "A bar is the 95% interval of the difference from the original, on the same items: where it crosses the "
     "dashed line, the change is not clear."
@@ -68,10 +67,12 @@ def evaluation_figure(evaluation: Evaluation) -> Figure:
 
 def _draw(axes: Axes, measurement: Measurement, spaces: list[ScoredSpace], styles: dict[str, Style]) -> None:
     widths = sorted({space.dims for space in spaces[1:]})
+    # The share of the step between two widths in which their methods stand side by side.
+    spread = 0.25 if len(widths) > 1 else 0.7
     if (original := measurement.scores[0]) is not None:
         axes.axhline(original.mean, **_ORIGINAL)
     for place, (label, style) in enumerate(styles.items()):
-        offset = _SPREAD * ((place + 0.5) / len(styles) - 0.5)
+        offset = spread * ((place + 0.5) / len(styles) - 0.5)
         points = []
         for index, (space, score) in enumerate(zip(spaces, measurement.scores, strict=True)):
             if index == 0 or space.label != label or score is None:

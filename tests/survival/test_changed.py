@@ -128,7 +128,7 @@ def test_zero_vectors_are_left_out_and_spoil_no_other_word(caplog):
 
 
 def test_common_words_are_early_in_both_files(monkeypatch):
-    monkeypatch.setattr(by_change, "_COMMON_WORDS", 100)
+    monkeypatch.setattr(by_change, "_FEWEST_COMMON", 100)
     words, second = ["...", *WORDS[1:]], clustered(2)
     planted = [0, 40, 70, 500]
     second[planted] = second[[200, 230, 260, 290]] + 0.1
@@ -139,7 +139,7 @@ def test_common_words_are_early_in_both_files(monkeypatch):
     assert {one.word for one in result.examples} == {"...", "w40", "w70", "w500"}
     assert result.common_examples[0].word == "w40"
     assert {one.word for one in result.common_examples}.isdisjoint({"...", "w70", "w500"})
-    assert "Of 99 common words" in str(result)
+    assert "Of 149 common words" in str(result)
 
 
 @pytest.mark.parametrize("by", ["changed", "typical"])

@@ -88,7 +88,10 @@ def test_the_table_compares_methods_at_one_width(result):
     assert max(map(len, lines)) <= 80
     assert [line.split()[3] for line in lines if line.startswith("random − svd")] == ["4", "8"] * 2
     assert not [line for line in lines if line.startswith("svd − svd")]
-    assert next(line for line in lines if line.startswith("svd − original")).endswith("*")
+    changes = lines[lines.index("Difference from the original, on the same items") :]
+    first = next(line for line in changes if line.startswith("svd"))
+    assert float(first.split()[-1].split("±")[0]) == pytest.approx(result.rows()[2]["difference"], abs=5e-4)
+    assert first.endswith("*")
 
 
 def test_named_spaces_and_transformers_face_the_same_items(files):

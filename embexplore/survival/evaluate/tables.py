@@ -33,8 +33,7 @@ def evaluation_blocks(evaluation: Evaluation) -> list[Block]:
     def score_row(space: int) -> _Row:
         return _Row(spaces[space].label, spaces[space].dims, lambda one: _score(one.scores[space]))
 
-    def difference_row(later: int, earlier: int) -> _Row:
-        label = f"{spaces[later].label} − {spaces[earlier].label}"
+    def difference_row(label: str, later: int, earlier: int) -> _Row:
         return _Row(label, spaces[later].dims, lambda one: _difference(one.differences[later, earlier]))
 
     # Those of one width stand together, since they are the ones to choose from.
@@ -44,14 +43,15 @@ def evaluation_blocks(evaluation: Evaluation) -> list[Block]:
         *(Paragraph(line, joined=True) for line in evaluation.headings),
         _fitting(evaluation, list(map(score_row, order)), _coverage(evaluation)),
     ]
-    differences = [difference_row(space, 0) for space in order[1:]]
-    differences += [
-        difference_row(later, earlier)
+    changes = [difference_row(spaces[space].label, space, 0) for space in order[1:]]
+    between = [
+        difference_row(f"{spaces[later].label} − {spaces[earlier].label}", later, earlier)
         for earlier, later in combinations(order[1:], 2)
         if spaces[later].dims == spaces[earlier].dims
     ]
-    if differences:
-        blocks += [heading("Differences, on the same items"), _fitting(evaluation, differences)]
+    for title, rows in ((f"Difference from the {spaces[0].label}", changes), ("Between methods", between)):
+        if rows:
+            blocks += [heading(f"{title}, on the same items"), _fitting(evaluation, rows)]
     blocks += map(Paragraph, caveat_texts(evaluation))
     notes = [*_interval_notes(evaluation), *protocol_notes(evaluation), *_item_notes(_firsts(evaluation))]
     return [*blocks, *(footnote(note, joined=index > 0) for index, note in enumerate(notes))]
@@ -107,12 +107,11 @@ def _difference(interval: Interval | None) -> Line:
 
 
 def caveat_texts(evaluation: Evaluation) -> list[str]:
-    """Where there are several, each says whose it is."""
+    """Among several reductions, each caveat says whose it is."""
     fitted = [(space, space.caveat.text) for space in evaluation.spaces if space.caveat is not None]
-    texts = list(dict.fromkeys(text for _, text in fitted))
-    if len(texts) < 2:
-        return texts
-    return [f"At {counted(space.dims, 'dimension')}: {text}" for space, text in fitted]
+    if len(evaluation.spaces) <= 2:
+        return list(dict.fromkeys(text for _, text in fitted))
+    return [f"For {space.label} at {counted(space.dims, 'dimension')}: {text}" for space, text in fitted]
 
 
 def _interval_notes(evaluation: Evaluation) -> list[str]:

@@ -23,7 +23,7 @@ from embexplore.survival.sampling import Sample, fewest_words
 from embexplore.vectors.metrics import Metric
 from embexplore.vectors.vocabulary import Vocabulary
 
-_COMMON_WORDS = 5000
+_FEWEST_COMMON, _MOST_COMMON = 1000, 5000
 _MANY_WORDS = 100_000  # From here on, to measure them all takes minutes.
 
 
@@ -92,10 +92,11 @@ def _with_angles(space: BaseSpace, ids: Ids) -> Ids:
 def _common(pairing: Pairing, shared_ids: Ids) -> Mask:
     """The words that come earliest in both files, where those are a small part of all. Punctuation is no word."""
     is_common = np.zeros(len(shared_ids), np.bool_)
-    if len(shared_ids) < 2 * _COMMON_WORDS:
+    count = min(len(shared_ids) // 4, _MOST_COMMON)
+    if count < _FEWEST_COMMON:
         return is_common
     positions = shared_ids if pairing.given_ids is None else np.maximum(*pairing.given_ids)[shared_ids]
-    earliest = np.argsort(positions, kind="stable")[:_COMMON_WORDS]
+    earliest = np.argsort(positions, kind="stable")[:count]
     vocabulary = pairing.before.vocabulary
     words = [vocabulary.word_of(key) or "" for key in vocabulary.take(shared_ids[earliest])]
     is_common[earliest] = [any(map(str.isalpha, word)) for word in words]

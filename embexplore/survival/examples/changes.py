@@ -71,7 +71,11 @@ class ChangedExamples(Examples):
             if changes:
                 blocks.append(Alternatives([[self._table(title, changes, room)] for room in _ROOMS]))
         if not self.examples:
-            blocks.append(Paragraph("No measured word has other neighbours in the second space, ties apart."))
+            blocks.append(
+                Paragraph(
+                    "No measured word has a change: its two lists hold the same words, or one space ties them all."
+                )
+            )
         if self.set_apart:
             blocks.append(Paragraph(self._set_apart_text()))
         return [*blocks, *self.caveat_blocks(), footnote(self._key())]
