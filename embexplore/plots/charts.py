@@ -78,10 +78,8 @@ def estimates(contests: Sequence[Contest], metric: str) -> Float64:
 
 
 def definitions(study: Study) -> str:
-    return (
-        f"{kept_text(study)} Pair correlation is Spearman's, of a metric before against after, over random pairs "
-        "of words."
-    )
+    compared = "in one model against the other" if study.against else "before against after"
+    return f"{kept_text(study)} Pair correlation is Spearman's, of a metric {compared}, over random pairs of words."
 
 
 def metric_name(metric: str) -> str:

@@ -51,11 +51,11 @@ def rnx_figure(study: Study, *, narrow: bool = False) -> Figure:
             log_axis(page, panel, sizes, room_after=0.2)
             page.name_axes(panel, "length of the list", "R_NX" if panel.left == panels[0].left else "")
             ceiling = np.inf
-            for row in (row for row in reversed(rows) if row.dims in widths):
+            # From the top down. That need not be from the widest: whitening keeps less as it nears full width.
+            for row in sorted((row for row in rows if row.dims in widths), key=_end_of, reverse=True):
                 for metric, values in row.extras["rnx"].items():
                     panel.axes.plot(sizes, values, **_CURVES[metric], label=metric, clip_on=False)
-                end = float(np.mean([values[-1] for values in row.extras["rnx"].values()]))
-                ceiling = min(end, ceiling - 0.06)
+                ceiling = min(_end_of(row), ceiling - 0.06)
                 page.text(sizes[-1] * 1.25, ceiling, f"{row.dims:,}", SMALL, on=panel.axes)
         scale_up_to_one(panels, PercentFormatter(1, decimals=0))
         caption = (
@@ -66,6 +66,11 @@ def rnx_figure(study: Study, *, narrow: bool = False) -> Figure:
             caption += f" At most {_MOST_WIDTHS} widths are drawn."
         page.paragraph(caption)
     return page.figure
+
+
+def _end_of(row: StudyRow) -> float:
+    """The height midway between the ends of a row's two curves."""
+    return float(np.mean([values[-1] for values in row.extras["rnx"].values()]))
 
 
 def _telling_widths(methods: list[list[StudyRow]]) -> set[int]:

@@ -11,23 +11,15 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter
 
 from embexplore._support.text import counted
+from embexplore.plots.method_styles import method_styles
 from embexplore.plots.page import chart_frame, new_page, width_for
-from embexplore.plots.style import AMBER, GREEN, INK, METRIC_TITLES, MUTED, PURPLE, RULE, YELLOW, Style
+from embexplore.plots.style import INK, METRIC_TITLES, YELLOW, Style
 from embexplore.survival.advice.text import caveats_of, method_of_measuring
 
 if TYPE_CHECKING:
     from embexplore.survival.advice.recipes import Recipe
     from embexplore.survival.advice.result import Advice
 
-# In the order of the table, so that the best family stands out. Blue and red belong to the metrics.
-_CURVES: list[Style] = [
-    {"color": GREEN, "marker": "o", "linewidth": 2.2},
-    {"color": AMBER, "marker": "s"},
-    {"color": PURPLE, "marker": "D"},
-    {"color": INK, "marker": "^"},
-    {"color": MUTED, "marker": "v"},
-    {"color": RULE, "marker": "P"},
-]
 _TARGET: Style = {"color": INK, "linewidth": 1.0, "dashes": (4, 3), "label": "target"}
 _CHOSEN: Style = {
     "linestyle": "",
@@ -42,10 +34,8 @@ _CHOSEN: Style = {
 
 def size_figure(advice: Advice) -> Figure:
     curves, space = advice.curves(), advice.judge.maker.space
-    styles = {
-        title: {"linewidth": 1.4, "markersize": 4, "label": title} | _CURVES[place % len(_CURVES)]
-        for place, title in enumerate(curves)
-    }
+    styles = {title: style | {"label": title} for title, style in method_styles(curves).items()}
+    styles[next(iter(curves))]["linewidth"] = 2.2  # The best family comes first.
     with new_page(width_for(len(advice.metrics), 340 if len(advice.metrics) > 1 else 520)) as page:
         page.header(
             "Neighbours kept at each size",
@@ -67,7 +57,10 @@ def size_figure(advice: Advice) -> Figure:
             _scales(panel.axes)
             name = "bytes a word" if advice.target.bytes else "bytes a word, with its share of the tables"
             page.name_axes(panel, name, "neighbours kept" if panel is panels[0] else "")
-        for paragraph in (method_of_measuring(advice), *caveats_of(advice)):
+        caption = method_of_measuring(advice)
+        if any(recipes[0].method and not recipes[-1].method for recipes in curves.values()):
+            caption += " A point at full width is only rounded, so a curve may jump at its end."
+        for paragraph in (caption, *caveats_of(advice)):
             page.paragraph(paragraph)
     return page.figure
 

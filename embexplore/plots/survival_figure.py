@@ -49,7 +49,7 @@ def study_figure(study: Study, *, narrow: bool = False) -> Figure:
     A `narrow` figure has one column, for a phone.
     """
     check_study(study)
-    title = "How alike two models are" if study.against else "What each method keeps"
+    title = "How alike two models are" if study.against else "What survives"
     with study_page(study, title, narrow=narrow) as page:
         # The centring control adds pca at full width, which counts only if that width was asked for.
         asked = {row.dims for row in study.results if row.control is None}

@@ -128,3 +128,12 @@ def test_each_method_has_its_own_look_in_every_figure():
     assert styles["pca"] == method_styles(["pca"])["pca"]
     assert len({(style["color"], style["linestyle"]) for style in styles.values()}) == len(styles)
     assert not {BLUE, RED} & {style["color"] for style in styles.values()}
+
+
+def test_rnx_labels_follow_their_curves_where_a_wider_fit_keeps_less():
+    study = ee.study(ee.load(limit=1000), method="whiten", dims=[50, 300], sample=100, measures="rnx")
+    heights = {text.get_text(): text.get_position()[1] for text in plots.rnx(study).axes[0].texts}
+    assert heights["50"] > heights["300"]
+    for row in study.results:
+        ends = [values[-1] for values in row.extras["rnx"].values()]
+        assert heights[str(row.dims)] == pytest.approx(np.mean(ends))
