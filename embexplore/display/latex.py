@@ -11,7 +11,7 @@ from embexplore.display.terminal import first_that_fits
 _PAGE_COLUMNS = 90  # About as many characters as go across a page.
 _NEEDS = r"% Needs \usepackage[T1]{fontenc} and \usepackage{booktabs,graphicx}."
 _NEEDS_UNICODE = (
-    "% Some words are not in the Latin alphabet: use LuaLaTeX or XeLaTeX, with a font that has them."
+    r"% Needs LuaLaTeX or XeLaTeX, \usepackage{fontspec,booktabs,graphicx}, and a font that has every word."
 )
 _LAST_LATIN = "\u017f"  # pdfLaTeX has nearly every letter up to here, and few beyond.
 _SHRUNK_TO_FIT = r"\noindent\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
@@ -67,8 +67,8 @@ def render(blocks: Iterable[Block]) -> str:
         else:
             parts.append(f"\n\n\\medskip\\noindent {_line(block.line)}")
     body = "".join(parts)
-    needs = [_NEEDS, _NEEDS_UNICODE] if max(body, default="") > _LAST_LATIN else [_NEEDS]
-    return "\n".join(needs) + body + "\n"
+    needs = _NEEDS_UNICODE if max(body, default="") > _LAST_LATIN else _NEEDS
+    return needs + body + "\n"
 
 
 def _escaped(text: str) -> str:

@@ -116,6 +116,12 @@ def test_rounding_alone_and_after_each_reduction(files):
     assert methods(dtype="int8", dims=4, method=["svd", "pca"]) == ["svd+int8", "pca+int8"]
 
 
+def test_full_width_svd_still_turns_the_vectors_that_are_then_rounded(files):
+    asked = ee.evaluate(SPACE, dims=12, dtype="binary", pairs=files / "p.txt")
+    given = ee.evaluate(SPACE, SPACE.reduce(12).rounded("binary"), pairs=files / "p.txt")
+    assert asked.scores == given.scores
+
+
 @pytest.mark.parametrize("options", [{"dims": 3}, {"method": "pca"}, {"dtype": "int8"}, {"bytes": 4}])
 def test_options_that_would_go_unused_are_refused(files, options):
     with pytest.raises(ee.OptionError):

@@ -1,19 +1,24 @@
 """The spaces that an evaluation scores, and how many neighbours each keeps."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from embexplore._support.arrays import Float64
+from embexplore._support.checks import check_dims
 from embexplore.codecs import codec_named
 from embexplore.errors import OptionError
+from embexplore.feedback import progress
 from embexplore.queries.pairing import Pairing, pair_up
 from embexplore.reduction import DEFAULT_METHOD, fit_options
+from embexplore.reduction.method import FitOptions, Method
 from embexplore.spaces.base import BaseSpace
 from embexplore.survival.entrants import entrants_of
 from embexplore.survival.evaluate.measurement import NEIGHBORS, Measurement, Observed
-from embexplore.survival.plan import Plan, Setting, Trial
+from embexplore.survival.plan import Setting, Trial
 from embexplore.survival.runner import StudyRunner
 from embexplore.survival.sampling import FEWEST_SAMPLED, Sampler, SampleSize, fewest_words
 from embexplore.survival.statistics import Interval, mean_interval
@@ -63,9 +68,7 @@ def line_up(
         options = fit_options(original.rows, None, seed=seed, k=k, metric=metric)
         if dims is None:
             dims = [min(one.dims, original.dims) for one in entrants.spaces.values()] or options.dims
-        others = _fitted(
-            Plan(original, options, method=methods, dims=dims, rescale=rescale, dtype=None, sizes=None)
-        )
+        others = _fitted(original, methods, _widths(dims, original.dims), options, rescale)
     else:
         for option, value in {"dims": dims, "rescale": rescale, "metric": metric}.items():
             if value is not None:
@@ -74,16 +77,28 @@ def line_up(
     return Lineup(pairing, others if dtype is None else _rounded(original, others, dtype, bytes))
 
 
-def _fitted(plan: Plan) -> dict[Setting, BaseSpace]:
-    """A study tries several seeds for a random method. Here, the scores are those of the first."""
-    trials: list[Trial] = []
-    plan.run(trials.append)
-    return {
-        setting: space
-        for trial in trials
-        if trial.seed_index == 0
-        for setting, space in zip(trial.settings, trial.sweep.spaces, strict=True)
-    }
+def _widths(dims: int | Sequence[int], full_width: int) -> list[int]:
+    if not (asked := np.ravel(np.array(dims, object)).tolist()):
+        raise OptionError("is empty: give at least one width, or leave it out.", option="dims")
+    return sorted({check_dims(one, full_width) for one in asked})
+
+
+def _fitted(
+    original: BaseSpace,
+    methods: dict[str, Method],
+    widths: list[int],
+    options: FitOptions,
+    rescale: str | None,
+) -> dict[Setting, BaseSpace]:
+    """Unlike a study, this takes one seed, and applies even a rotation, which matters to a rounding after it."""
+    spaces = {}
+    with progress("Reducing", len(methods) * len(widths)) as advance:
+        for (name, method), dims in product(methods.items(), widths):
+            spaces[Setting(name, dims, rescale)] = original.reduced(
+                method, replace(options, dims=dims), rescale
+            )
+            advance(1)
+    return spaces
 
 
 def _rounded(
