@@ -1,6 +1,5 @@
 """The ``embexplore`` command. Each subcommand is a module here, imported only when it is run."""
 
-import gc
 import io
 import sys
 from importlib import import_module
@@ -114,10 +113,5 @@ def main() -> None:
             if not stream.isatty() or stream.encoding == "ascii":
                 stream.reconfigure(encoding="utf-8", newline="\n")
             stream.reconfigure(errors="backslashreplace")
-    # Hunting for cycles, during the imports and again at exit, would take a tenth of a lookup's time.
-    gc.set_threshold(100_000)
-    try:
-        # On Windows, click would turn the * of an expression, or the word ?, into file names.
-        cli(prog_name="embexplore", windows_expand_args=False)
-    finally:
-        gc.freeze()
+    # On Windows, click would turn the * of an expression, or the word ?, into file names.
+    cli(prog_name="embexplore", windows_expand_args=False)

@@ -24,10 +24,12 @@ class TokenScheme(NamedTuple):
     continuation: str = ""  # or before one that continues a word.
     byte_level: bool = False  # Each byte of UTF-8 is one letter, so that 'é' is 'Ã©'.
 
+    @property
+    def mark(self) -> str:
+        return self.end or self.start or self.continuation
+
     def is_marked(self, token: str) -> bool:
-        if self.end:
-            return token.endswith(self.end)
-        return token.startswith(self.start or self.continuation)
+        return token.endswith(self.mark) if self.end else token.startswith(self.mark)
 
     def spelling(self, text: str) -> str:
         """The text in this tokenizer's letters, with no mark."""
@@ -64,7 +66,10 @@ END_OF_WORD = TokenScheme(end="</w>")
 def recognise_scheme(sample: Sequence[str], keys: Container[str]) -> TokenScheme | None:
     """The scheme of a token table, from a fair `sample` of its `keys`. None for a vocabulary of words."""
     enough = max(_FEWEST_MARKED, _LEAST_MARKED_SHARE * len(sample))
-    schemes = (BYTE_LEVEL_BPE, SENTENCEPIECE, END_OF_WORD, WORDPIECE)
+    text = "".join(sample)
+    schemes = [one for one in (BYTE_LEVEL_BPE, SENTENCEPIECE, END_OF_WORD, WORDPIECE) if one.mark in text]
+    if not schemes:
+        return None
     counts = {scheme: len(list(filter(scheme.is_marked, sample))) for scheme in schemes}
     scheme = max(schemes, key=counts.__getitem__)
     if counts[scheme] < enough:

@@ -10,7 +10,7 @@ from embexplore.space import Space, load
 _OF_THE_SECOND = ("against_labels", "against_encoding", "against_word_column", "against_vector_column")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)  # Each method that it writes delays every command.
 class Models:
     model: str | None = None
     labels: str | None = None

@@ -15,6 +15,10 @@ from embexplore.errors import OptionError
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
+# It makes shells complete file names. The library checks the file, and has better messages.
+# Options share it, since making one sends click looking for translations on the disk.
+_PATH = click.Path(readable=False)
+
 
 class Command(click.Command):
     """Refuses a repeated option that takes one value, where click would keep the last."""
@@ -38,13 +42,12 @@ def together(*decorators: Decorator) -> Decorator:
 
 
 def grouped(argument: str, kind: type[Any], *options: Decorator) -> Decorator:
-    """Declare `options`, and pass their values as `argument`: one dataclass, whose fields have their names."""
-
-    declared = click.command()(together(*options)(lambda: None)).params
+    """Declare `options`, and pass their values as `argument`: one `kind`, whose fields have their names."""
 
     def gather(command: Callable[..., Any]) -> Callable[..., Any]:
         @wraps(command)
         def run(**values: Any) -> Any:
+            declared = click.command()(together(*options)(lambda: None)).params
             group = kind(**{str(option.name): values.pop(str(option.name)) for option in declared})
             return command(**values, **{argument: group})
 
@@ -66,8 +69,7 @@ def refuse_unused(*names: str, because: str) -> None:
 
 
 def path_option(*names: str, metavar: str = "FILE", **settings: Any) -> Decorator:
-    """The type makes shells complete file names. The library checks the file, and has better messages."""
-    return click.option(*names, type=click.Path(readable=False), metavar=metavar, **settings)
+    return click.option(*names, type=_PATH, metavar=metavar, **settings)
 
 
 class NameIn(click.Choice[str]):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import click
 
@@ -12,8 +12,7 @@ from embexplore.errors import OptionError
 from embexplore.queries.query import QueryLike
 
 
-@dataclass(frozen=True)
-class Points:
+class Points(NamedTuple):
     row: int | None = None
     vector: str | None = None
 

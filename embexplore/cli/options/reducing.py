@@ -17,7 +17,7 @@ from embexplore.space import Space
 from embexplore.vectors.metrics import RIVALS
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Reducing:
     dims: int | None = None
     method: str | None = None
