@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_info
 
 import embexplore as ee
 from benchmarks.held_out import NAMES, HeldOut, held_out, kept, nearest, unit
+from embexplore._support.parallel import in_parallel, spans
 from embexplore.codecs import codec_named
 from embexplore.codecs.rounded import RoundedRows
 
@@ -97,13 +98,14 @@ def _with_lengths(_folder: Path, _name: str, data: HeldOut) -> Iterable[list[str
 
 def _times(folder: Path, name: str, data: HeldOut) -> Iterable[list[str]]:
     """Neither side's imports count, nor does numba's loading of its compiled code."""
-    _rounded(_space(data.rows[:10]), "packed")
+    _rounded(_space(data.rows[:10]), "packed").matrix()
     for size in _sizes(data):
         seconds = []
         for _ in range(3):
             space = _space(unit(data.rows))
             start = time.perf_counter()
-            _rounded(space, "packed", size)
+            rows = _rounded(space, "packed", size)
+            list(in_parallel(rows.codes, spans(rows.count, rows.block_size)))
             seconds.append(time.perf_counter() - start)
         ours = float(np.median(seconds))
         pq, opq = (json.loads(_run_peer(folder, name, peer, size))["seconds"] for peer in ("PQ", "OPQ"))

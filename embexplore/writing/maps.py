@@ -72,9 +72,7 @@ def _steps(space: BaseSpace) -> list[Projection]:
         steps += [rows.projection] if isinstance(rows, ProjectedRows) else []
         rows = rows.parent
     if not (isinstance(rows, MatrixRows) and rows.matrix() is space.model.matrix):
-        raise _no_map(
-            space, "a transformer made it: use svd, pca, random or truncate, or keep the transformer"
-        )
+        raise _no_map(space, "a transformer made it: use a method such as svd, or keep the transformer")
     if not steps:
         raise _no_map(space, "it is not reduced: choose a width with --dims")
     return steps[::-1]

@@ -211,3 +211,17 @@ def test_what_cannot_be_packed_is_refused(tmp_path):
     with pytest.raises(ee.OptionError, match="too long for packed"):
         save(space_of(np.full((2, 4), 3e38)), tmp_path / "a.npz", dtype="packed")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.slow
+def test_rows_are_encoded_once_and_only_when_they_are_read(monkeypatch):
+    space, counts = ee.load(limit=500), []
+    expected = space.rounded("packed", bytes=20).vectors
+    encode = PackedCodec.encode
+    monkeypatch.setattr(
+        PackedCodec, "encode", lambda self, rows: counts.append(len(rows)) or encode(self, rows)
+    )
+    rows, ids = space.rounded("packed", bytes=20).rows, np.array([7, 3, 7])
+    np.testing.assert_array_equal(rows[ids], expected[ids])
+    np.testing.assert_array_equal(rows.matrix(), expected)
+    assert counts == [2, 498]

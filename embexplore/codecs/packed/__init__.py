@@ -9,17 +9,20 @@ encoder can choose the stream whose errors are smallest over them all, which bea
 """
 
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from embexplore._support.arrays import Float32, Float64
 from embexplore.codecs.codec import Arrays, Codec
-from embexplore.codecs.packed import fitting, magnitudes, tables
+from embexplore.codecs.packed import tables
 from embexplore.errors import OptionError
-from embexplore.vectors.metrics import directions_of, lengths_of
+from embexplore.vectors.metrics import directions_of
 from embexplore.vectors.rows import Rows
+
+if TYPE_CHECKING:
+    from embexplore.codecs.packed.encoding import Encoder
 
 _LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 
@@ -35,7 +38,7 @@ class PackedCodec(Codec):
     @classmethod
     def sizes(cls, dims: int) -> range:
         """Up to the size at which the axes can use no more bits."""
-        return range(1, fitting.WIDEST_WINDOW * dims // 8 + 4)
+        return range(1, tables.WIDEST_WINDOW * dims // 8 + 4)
 
     @classmethod
     def default_size(cls, dims: int) -> int:
@@ -44,9 +47,9 @@ class PackedCodec(Codec):
 
     @classmethod
     def table_bytes_for(cls, dims: int, bytes_per_word: int) -> int:
-        most = fitting.Ceilings.at(dims, 8 * bytes_per_word)
+        most = tables.Ceilings.at(dims, 8 * bytes_per_word)
         return tables.size_of(
-            dims, most.axes, 2**fitting.WIDEST_WINDOW, 2**most.radius_bits, 2**most.length_bits
+            dims, most.axes, 2**tables.WIDEST_WINDOW, 2**most.radius_bits, 2**most.length_bits
         )
 
     @classmethod
@@ -55,6 +58,8 @@ class PackedCodec(Codec):
 
     @classmethod
     def fit(cls, rows: Rows, bytes_per_word: int) -> Self:
+        from embexplore.codecs.packed import fitting
+
         if not cls.can_hold(rows):
             raise OptionError(
                 "Some vectors are too long for packed, which stores float32 lengths: use --normalize."
@@ -65,50 +70,26 @@ class PackedCodec(Codec):
         return {"bits": np.zeros((1, self._tables.ends[-1] // 8), np.uint8)}
 
     def encode(self, block: Float32) -> Arrays:
-        from embexplore.codecs.packed.trellis import best_windows  # Decoding never needs numba.
-
-        fit = self._tables
-        widths = np.diff(fit.ends, prepend=0).astype(np.int64)
-        steps = directions_of(block) - fit.mean
-        coordinates = fitting.exact_product(directions_of(steps), self._to_coordinates)
-        windows = best_windows(coordinates * fit.weights, self._weighted_values, widths[:-2])
-        radii = magnitudes.nearest(fit.radii, lengths_of(steps))
-        fields = np.column_stack([windows, radii, magnitudes.nearest(fit.lengths, lengths_of(block))])
-        # Each field gives the stream its lowest bits, as many as its width.
-        field_of_bit = np.repeat(np.arange(len(widths)), widths)
-        place_of_bit = fit.ends[field_of_bit] - 1 - np.arange(len(field_of_bit))
-        bits = (fields[:, field_of_bit] >> np.minimum(place_of_bit, 16).astype(np.uint16)) & 1
-        return {"bits": np.packbits(bits, axis=1)}
+        return {"bits": self._encoder.bits(block)}
 
     def decode(self, codes: Arrays) -> Float32:
         fit = self._tables
         windows = _windows(codes["bits"], fit.ends)
         # The fit leaves few enough digits in the tables that this product has no rounding at all.
-        headings = directions_of(self._levels_at(windows[:, :-2]) @ self._basis)
+        headings = directions_of(fit.levels_at(windows[:, :-2]) @ self._basis)
         directions = directions_of(fit.mean + headings * fit.radii[windows[:, -2:-1] % len(fit.radii)])
         rows: Float32 = (directions * fit.lengths[windows[:, -1:] % len(fit.lengths)]).astype(np.float32)
         return rows
 
-    def _levels_at(self, windows: NDArray[np.uint16]) -> Float64:
-        fit = self._tables
-        places = (windows * fit.multipliers + fit.offsets) & (len(fit.levels) - 1)
-        return fit.levels.astype(np.float64).take(places)
-
     @cached_property
     def _basis(self) -> Float64:
-        return self._tables.axes.astype(np.float64) * self._tables.scales[:, None]
+        return self._tables.basis()
 
     @cached_property
-    def _to_coordinates(self) -> Float64:
-        return fitting.inverse_of_axes(self._tables.axes)
+    def _encoder(self) -> "Encoder":
+        from embexplore.codecs.packed.encoding import Encoder
 
-    @cached_property
-    def _weighted_values(self) -> Float32:
-        """(axes, windows): each coordinate that a window can stand for, in units of equal harm."""
-        fit = self._tables
-        every_window = np.arange(len(fit.levels), dtype=np.uint16)[:, None]
-        sizes = lengths_of(self._basis) * fit.weights
-        return np.ascontiguousarray((self._levels_at(every_window) * sizes).T, np.float32)
+        return Encoder(self._tables)
 
 
 def _windows(codes: NDArray[np.uint8], ends: NDArray[np.uint32]) -> NDArray[np.uint16]:

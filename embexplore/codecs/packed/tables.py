@@ -6,8 +6,22 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from embexplore._support.arrays import Float32
+from embexplore._support.arrays import Float32, Float64
 from embexplore.codecs.codec import Arrays
+
+WIDEST_WINDOW = 10  # bits. 12 would take four times as long to encode, for 3% less error.
+
+
+class Ceilings(NamedTuple):
+    """The most that a fit may choose."""
+
+    axes: int
+    radius_bits: int
+    length_bits: int
+
+    @classmethod
+    def at(cls, dims: int, bits: int) -> "Ceilings":
+        return cls(min(dims, 2 * bits), min(8, bits // 4), min(12, bits // 2))
 
 
 class Tables(NamedTuple):
@@ -21,6 +35,15 @@ class Tables(NamedTuple):
     radii: Float32
     lengths: Float32
     weights: Float32  # How much an error along each axis matters. Only the encoder needs them.
+
+    def levels_at(self, windows: NDArray[np.uint16]) -> Float64:
+        """For windows (…, axes)."""
+        places = (windows * self.multipliers + self.offsets) & (len(self.levels) - 1)
+        return self.levels.astype(np.float64).take(places)
+
+    def basis(self) -> Float64:
+        """(axes, dims): what each axis adds to the heading for a level of 1."""
+        return self.axes.astype(np.float64) * self.scales[:, None]
 
 
 def _layout(

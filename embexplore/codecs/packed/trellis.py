@@ -10,7 +10,7 @@ from embexplore._support.arrays import Float32, Floats, Ids
 from embexplore._support.parallel import spans
 
 # The innermost loops run over this many rows, a fixed number, so that they compile to vector instructions.
-_LANES = 128
+_LANES = 64
 # The search keeps every choice until its last axis. Stopping now and then bounds that memory, and costs little.
 _AXES_AT_ONCE = 512
 _UNREACHABLE = np.float32(1e30)
@@ -51,27 +51,30 @@ def _search(targets: Any, values: Any, widths: Any, states: Any, start: Any, cho
 
     first = 0
     for axis in range(axes):
-        options = size // states[axis]  # The windows that lead to one state differ in their oldest bits.
+        state_count, width, own_values = states[axis], np.uint64(widths[axis]), values[axis]
+        options = size // state_count  # The windows that lead to one state differ in their oldest bits.
         for lane in range(_LANES):
             target[lane] = targets[axis, lane]
-        for state in range(states[axis]):
+        for state in range(state_count):
             for lane in range(_LANES):
                 best[lane] = _HIGHEST
             for option in range(options):
-                window = option * states[axis] + state
-                value, before = values[axis, window], np.uint64(window >> widths[axis])
+                window = np.uint64(option * state_count + state)
+                value, before = own_values[window], window >> width
                 for lane in range(_LANES):
                     error = target[lane] - value
                     # Positive floats sort as their bits do. With the option in the lowest bits, one
                     # minimum finds both the least cost and the option that has it.
                     cost = np.float32(costs[before, lane] + error * error).view(np.int32)
-                    best[lane] = min(best[lane], np.int32((cost & -options) | option))
+                    # With & and |, numba would widen to 64 bits, and fit half as many lanes in a register.
+                    marked = np.bitwise_or(np.bitwise_and(cost, np.int32(-options)), np.int32(option))
+                    best[lane] = min(best[lane], marked)
             place = np.uint64(first + state)
             for lane in range(_LANES):
                 next_costs[state, lane] = np.int32(best[lane]).view(np.float32)
                 choices[place, lane] = best[lane]
         costs, next_costs = next_costs, costs
-        first += states[axis]
+        first += state_count
 
 
 @numba.njit(nogil=True, cache=True)

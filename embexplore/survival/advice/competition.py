@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from embexplore.codecs.codec import Codec
 from embexplore.feedback import progress
 from embexplore.reduction import METHODS, default_dims
 from embexplore.reduction.method import Method
+from embexplore.survival.advice.forecast import Forecast
 from embexplore.survival.advice.measuring import Evaluator
 from embexplore.survival.advice.recipes import Family, Menu, Recipe
 from embexplore.survival.advice.searching import best_method, confirmed, smallest_that_keeps
@@ -63,7 +65,7 @@ class Competition:
             for place, (family, recipe) in enumerate(finalists):
                 could_lead = leading < _UNBEATABLE and self.search.assured(recipe) > _WITHIN_REACH * leading
                 if recipe.method and family.has_quick_method and could_lead:
-                    method = best_method(recipe, self._quick_methods, self.search)
+                    method = best_method(recipe, self._quick_methods, self.search.assured)
                     family = self.menu.quick_families(family.codec, method)[-1]
                     finalists[place] = Finalist(family, recipe._replace(method=method.name))
                 advance(1)
@@ -73,8 +75,16 @@ class Competition:
 
     def _smallest_in(self, family: Family, keep: float, dims: int) -> Finalist:
         first_dims = default_dims(self.menu.width) if family.is_slow else dims
-        place = smallest_that_keeps(family, keep, self.search, first_dims)
-        return Finalist(family, confirmed(family, place, keep, self.judge))
+        place = smallest_that_keeps(family, keep, self._search_forecast, first_dims)
+        return Finalist(family, confirmed(family, place, keep, self._judge_forecast))
+
+    @cached_property
+    def _search_forecast(self) -> Forecast:
+        return Forecast(self.search)
+
+    @cached_property
+    def _judge_forecast(self) -> Forecast:
+        return Forecast(self.judge, self._search_forecast)
 
     def _place_by_size(self, recipe: Recipe, keep: float) -> tuple[bool, int]:
         return self.judge.assured(recipe) < keep, self.judge.maker.total_bytes(recipe)
@@ -83,7 +93,7 @@ class Competition:
     def _quick_methods(self) -> list[Method]:
         if self.named is not None and not self.named.is_slow:
             return [self.named]
-        return [method for method in METHODS.values() if not method.is_slow]
+        return [method for method in METHODS.values() if not method.is_slow and not method.reshapes]
 
     @property
     def _is_reduction_given(self) -> bool:
@@ -103,10 +113,11 @@ class Competition:
         family = self.menu.quick_families(codec, method)[0]
         if family.method is None or self._is_reduction_given:
             return method, dims
-        place = min(smallest_that_keeps(family, keep, self.search, dims), len(family.recipes) - 1)
+        place = min(smallest_that_keeps(family, keep, self._search_forecast, dims), len(family.recipes) - 1)
         # A method that does no better just below this width cannot improve on it.
         below = family.recipes[max(0, place - 1)]
-        rival = best_method(below, self._quick_methods, self.search)
-        if self.search.assured(below._replace(method=rival.name)) >= keep:
+        assured = partial(self._search_forecast.assured, keep=keep)
+        rival = best_method(below, self._quick_methods, assured)
+        if assured(below._replace(method=rival.name)) >= keep:
             return rival, below.dims
         return method, family.recipes[place].dims

@@ -28,7 +28,7 @@ class Recipe(NamedTuple):
     @property
     def has_chosen_size(self) -> bool:
         """Whether the codec comes in several sizes, so that it must be told this one."""
-        return len(codec_named(self.dtype).sizes(self.dims)) > 1
+        return _has_any_size(codec_named(self.dtype), self.dims)
 
     def most_bytes(self, words: int) -> int:
         """The most that every word's code and the codec's tables can take, known without a fit."""

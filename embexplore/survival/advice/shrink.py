@@ -15,10 +15,12 @@ from embexplore.reduction import METHODS, fit_options, no_map_message
 from embexplore.reduction.rescaling import check_rescale
 from embexplore.spaces.base import BaseSpace
 from embexplore.survival.advice.competition import Competition, Finalist
+from embexplore.survival.advice.forecast import SHORTLIST_FACTOR
 from embexplore.survival.advice.measuring import Evaluator, SpaceMaker
 from embexplore.survival.advice.recipes import Menu, Recipe
 from embexplore.survival.advice.result import Advice, Option, Target
 from embexplore.survival.sampling import DEFAULT_SAMPLE, FEWEST_SAMPLED, Sampler
+from embexplore.survival.sweep import neighbor_lists
 
 
 def shrink(
@@ -68,8 +70,9 @@ def shrink(
             f"Advice needs at least {2 * FEWEST_SAMPLED} queries, not {len(drawn.queries)}: give more."
         )
     maker = SpaceMaker(space, options, rescale)
+    before = neighbor_lists(space, drawn.queries, options.k if keep is None else SHORTLIST_FACTOR * within)
     search, judge = (
-        Evaluator(maker, drawn.queries[half], drawn.population, within)
+        Evaluator(maker, drawn.queries[half], before[:, half], drawn.population, within)
         for half in np.array_split(np.arange(len(drawn.queries)), 2)
     )
     competition = Competition(menu, codecs, named, search, judge)
