@@ -1,7 +1,7 @@
 """What loading hands over: words and their matrix, with whatever else the file had."""
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 from embexplore._support.arrays import Float32
 from embexplore._support.ledger import NO_INPUTS, Inputs
@@ -12,13 +12,14 @@ from embexplore.vectors.vocabulary import Vocabulary
 Subwords = Callable[[str], Float32 | None]
 
 
-class Model(NamedTuple):
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
     vocabulary: Vocabulary
     matrix: Float32  # (words, dims): C order, finite, read-only, and mapped where it can be
     name: str  # as the user would call it: a file's name, "hf:owner/name"
     format: str
-    store: Store = Store()
+    store: Store = field(default_factory=Store)
     subwords: Subwords | None = None
     notes: tuple[str, ...] = ()  # what was odd about the file, as first noticed
     files: Inputs = NO_INPUTS  # what it was read from, which no output may replace
-    undecoded: Mapping[str, bytes] = {}  # the file's bytes, for words with escapes
+    undecoded: Mapping[str, bytes] = field(default_factory=dict)  # the file's bytes, for words with escapes

@@ -32,7 +32,7 @@ class Toy(Codec):
         return cls(rows.dims, {"mean": rows.mean[1:].astype(np.float32), "step": np.array(0.5, np.float16)})
 
     def encode(self, block):
-        if len(block) > 1:
+        if (block != 1).any():  # Not the row of ones that shows the codes' shapes.
             Toy.rows_encoded += len(block)
         steps = np.rint((block[:, 1:] - self.tables["mean"]) / self.tables["step"])
         return {"first": block[:, 0].astype(np.float64), "steps": steps.astype(np.int8)}

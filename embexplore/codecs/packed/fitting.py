@@ -94,7 +94,8 @@ def _spreads(histogram: Histogram, variances: Float64, rates: Float64, highest_l
     """The standard deviation of each axis's levels: what suits a Gaussian, or more to reach a long tail."""
     usual = np.sqrt(variances * (1 - 4.0 ** -np.maximum(rates, _LEAST_RATE)))
     usual *= np.interp(rates, list(_SPREAD_AT), list(_SPREAD_AT.values()))
-    axes, sizes, shares = (column[histogram.axes < len(usual)] for column in histogram)
+    used = histogram.axes < len(usual)
+    axes, sizes, shares = histogram.axes[used], histogram.sizes[used], histogram.shares[used]
     widenings = 2 ** np.arange(0, 4, 0.125)
     errors = []
     for widening in widenings:
