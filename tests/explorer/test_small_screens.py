@@ -70,6 +70,14 @@ def test_long_words_and_names_leave_the_studys_numbers_in_sight(visit, long_mode
         assert sideways_scroll(page) == 0
 
 
+def test_a_phone_shows_the_slider_with_what_it_changes(visit):
+    page = visit(**PHONE).page
+    assert page.locator(".side.reduced .list.cosine a").nth(4).evaluate(IS_UNCOVERED)
+    page.locator(".side.reduced .plane").evaluate("plane => plane.scrollIntoView()")
+    assert page.locator(".side.reduced .plane").evaluate(IS_UNCOVERED)
+    assert page.locator("#slider").evaluate(IS_UNCOVERED)
+
+
 @pytest.mark.parametrize(("width", "height"), [(390, 664), (900, 560), (844, 390)])
 def test_nothing_covers_the_keyboards_focus(visit, width, height):
     page = visit("--dtype", "int8", "--dims", "4", viewport={"width": width, "height": height}).page
