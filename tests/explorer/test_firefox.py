@@ -60,6 +60,9 @@ def test_neighbours(firefox, find, lists, serve, true_neighbors):
     link.click()
     assert lists() == true_neighbors(word, 7)
 
+    find("#picture-choice [value=neighborhood]").click()
+    assert find(".neighborhoods .side.reduced .mark text").rect["width"] > 10
+
 
 def test_map(firefox, find, lists, serve, true_neighbors):
     firefox.get(serve() + "?view=map&query=king")

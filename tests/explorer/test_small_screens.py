@@ -78,22 +78,12 @@ def test_a_phone_shows_the_slider_with_what_it_changes(visit):
     assert page.locator("#slider").evaluate(IS_UNCOVERED)
 
 
-@pytest.mark.parametrize(("width", "height"), [(390, 664), (900, 560), (844, 390)])
-def test_nothing_covers_the_keyboards_focus(visit, width, height):
-    page = visit("--dtype", "int8", "--dims", "4", viewport={"width": width, "height": height}).page
+@pytest.mark.parametrize(("width", "height"), [(900, 620), (844, 390)])
+def test_nothing_covers_the_keyboards_focus(visit, long_model, width, height):
+    """The model's long path makes the footer tall. On the narrower screen, the slider sticks to the top."""
+    page = visit("-m", long_model, viewport={"width": width, "height": height}).page
     page.focus("#k")
-    for key in [
-        "Tab",
-        "End",
-        "ArrowRight",
-        "ArrowRight",
-        "Home",
-        "End",
-        "Tab",
-        "Shift+Tab",
-        "Home",
-        "Shift+Tab",
-    ]:
+    for key in ["Tab", *["ArrowDown"] * 9, "Tab", "Shift+Tab", *["ArrowUp"] * 9]:
         page.keyboard.press(key)
         assert page.locator(":focus").evaluate(IS_UNCOVERED), key
 
