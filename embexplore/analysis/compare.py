@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -188,7 +188,7 @@ class Comparison(Result):
 
 
 def _facts(standing: Standing) -> Record:
-    return {name: value for name, value in asdict(standing).items() if name != "word"}
+    return {name: value for name, value in vars(standing).items() if name != "word"}
 
 
 def compare(

@@ -38,7 +38,7 @@ def axis_figure(comparison: Comparison) -> Figure:
         for row, word in enumerate(words):
             page.text(left - 8, page.top + (row + 0.5) * _ROW, word, ha="right")
         titles = [
-            f"← towards {ends[1]}        cosine        towards {ends[0]} →",
+            f"← {ends[1]}     cosine     {ends[0]} →",
             f"distance from {quote(shortened(comparison.query))}",
         ]
         height = max(1, len(places)) * _ROW

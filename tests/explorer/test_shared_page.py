@@ -95,6 +95,19 @@ def test_only_stored_words_are_links_and_the_address_keeps_the_place(opened, spa
     assert opened(html, "?query=absent&dims=7").evaluate(LISTS) == true_neighbors("mouse", 8)
 
 
+def test_the_neighbourhood_is_the_explorers(visit, opened):
+    explorer = visit(at="?query=king&picture=neighborhood")
+    with explorer.page.expect_download() as download:
+        explorer.page.get_by_role("button", name="Page").click()
+    page = opened(download.value.path().read_text("utf-8"))
+    page.get_by_role("button", name="Neighbourhood").click()
+    words = "marks => marks.filter(mark => mark.checkVisibility()).map(mark => mark.dataset.word).sort()"
+    drawn = page.eval_on_selector_all(".original .figures [data-word]", words)
+    assert len(drawn) >= 30
+    assert drawn == explorer.page.eval_on_selector_all(".original .figures [data-word]", words)
+    assert page.url.endswith("&picture=neighborhood")
+
+
 def test_two_models_have_no_slider(opened, space, flat_model):
     flat = ee.load(flat_model.path)
     page = opened(ee.compare_page(space, flat, "mouse").html)
@@ -171,6 +184,9 @@ def test_it_fits_a_phone_in_either_theme(opened, space, theme, widths):
         assert page.evaluate("document.documentElement.scrollWidth") == 390
     boxes = [stop.bounding_box() for stop in page.locator("#stops span:visible").all()]
     assert all(left["x"] + left["width"] <= right["x"] for left, right in pairwise(boxes))
+    slider, result = (page.locator(one).first.bounding_box() for one in ("#slider", ".reduced .list li"))
+    assert 0 < boxes[0]["y"] - slider["y"] < slider["height"]
+    assert result["y"] - slider["y"] < 200
     red = "Number(getComputedStyle(document.documentElement).backgroundColor.match(/\\d+/)[0])"
     assert (page.evaluate(red) > 128) == (theme == "light")
     page.click("#theme")

@@ -57,7 +57,7 @@ function fileName(parts, { k, seed }) {
 /** It stands in the footer, beside the button that failed: the top of the page may be out of sight. */
 function showFailure(text) {
   fill($("#export-failure"), text ? html("p", { class: "message error" }, text) : null);
-  if (text) $("#export-failure").scrollIntoView({ block: "nearest" });
+  if (text) $("#export").scrollIntoView({ block: "nearest" });
 }
 
 async function copy() {

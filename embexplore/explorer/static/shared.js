@@ -1,6 +1,6 @@
 // Starts a shared page: the Neighbours view, with its answers stored in the file and no server.
 
-import * as neighbors from "./answer.js";
+import { AnswerView, addressKeys } from "./answer.js";
 import { $, fill, html, set } from "./dom.js";
 import { counted } from "./format.js";
 import { showError, showNotices } from "./messages.js";
@@ -75,12 +75,12 @@ function show(view, state) {
   else view.show(answer);
 }
 
-const state = new SharedState(start, ["neighbors"], neighbors.addressKeys ?? {});
+const state = new SharedState(start, ["neighbors"], addressKeys);
 // An address may have been edited, or made for another page of this name.
 state.watch(() => {
   if (!isStored(state.settings)) state.preview(start);
 });
-const view = new neighbors.AnswerView(state, model);
+const view = new AnswerView(state, model);
 setUpTheme();
 setUpQueries(state);
 if (widths.length > 1) setUpSlider(state);
