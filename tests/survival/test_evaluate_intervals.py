@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from embexplore.survival.evaluate.benchmarks import read_benchmarks
 from embexplore.survival.evaluate.intervals import Dependence, spearman_influences
 
 
@@ -123,3 +124,21 @@ def test_intervals_for_analogies_cover_about_95_percent_where_independent_ones_w
     assert coverage(Dependence(questions, sections.tolist()), draws) == pytest.approx([0.95, 0.95], abs=0.03)
     as_if_independent = Dependence([[index] for index in range(len(pairs))], sections.tolist())
     assert coverage(as_if_independent, draws)[0] < 0.6
+
+
+@pytest.mark.slow
+def test_intervals_cover_about_95_percent_on_the_items_of_the_standard_benchmarks():
+    def numbered(labels):
+        return np.unique(labels, return_inverse=True)[1].reshape(np.shape(labels))
+
+    rng = np.random.default_rng(0)
+    *rated, questions = read_benchmarks()
+    for one in rated:
+        found = coverage(
+            Dependence(one.items, [""] * len(one.items)), pair_draws(numbered(one.items), rng, 500)
+        )
+        assert found == pytest.approx([0.95, 0.95], abs=0.03)
+    pairs = numbered([(f"{a} {b}", f"{c} {d}") for a, b, c, d in questions.items])
+    draws = analogy_draws(pairs, 0.6 * (numbered(questions.sections) % 5), rng, 500)
+    found = coverage(Dependence(questions.items, questions.sections), draws)
+    assert found == pytest.approx([0.95, 0.95], abs=0.03)

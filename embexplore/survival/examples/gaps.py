@@ -38,7 +38,7 @@ def measure_gaps(first: BaseSpace, second: BaseSpace, ids: Ids, metric: Metric, 
             lists.append(_neighbors(space, ids, metric, k))
             advance(1)
     # A neighbour that is in both lists adds as much to either side, so it is left out.
-    only = [_without(lists[0], lists[1]), _without(lists[1], lists[0])]
+    only = [_without(lists[0], lists[1], len(first)), _without(lists[1], lists[0], len(first))]
     gaps = [
         total_closeness(space.rows, metric, ids, own) - total_closeness(space.rows, metric, ids, other)
         for space, own, other in ((first, only[0], only[1]), (second, only[1], only[0]))
@@ -54,12 +54,11 @@ def _neighbors(space: BaseSpace, ids: Ids, metric: Metric, k: int) -> Ids:
     return space.rows.remembered(key, lambda: nearest_to_each_row(space.rows, [metric], k)[0].ids)[ids]
 
 
-def _without(lists: Ids, others: Ids) -> Ids:
+def _without(lists: Ids, others: Ids, row_count: int) -> Ids:
     """Each of `lists` (word, k), with NO_ROW in the place of what its partner in `others` also has."""
-    is_shared = np.zeros(lists.shape, np.bool_)
-    for column in others.T:
-        is_shared |= lists == column[:, None]
-    return np.where(is_shared, NO_ROW, lists)
+    # Each word's entries get a range of numbers to themselves, so that one test serves all words.
+    offsets = np.arange(len(lists))[:, None] * (row_count + 1)
+    return np.where(np.isin(lists + offsets, others + offsets), NO_ROW, lists)
 
 
 def total_closeness(rows: Rows, metric: Metric, ids: Ids, lists: Ids) -> Float64:
