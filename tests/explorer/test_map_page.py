@@ -116,6 +116,30 @@ def test_colors_follow_the_slider_the_method_k_and_the_mode(open_map, model):
     assert view.pixels("map-dots", "--kept-4") > 10 * few_whole + 1000
 
 
+def test_the_slider_leaves_the_camera_alone_and_the_same_word_entered_again_is_flown_to(open_map):
+    view = open_map(at="&dims=04&seed=x").settle()  # The server writes these settings in another way.
+    assert view.page.inner_text("#map-coloring-text").startswith("Mean of these 400 words")
+    place = view.middle_of("mouse")
+    view.page.fill("#slider", "16")
+    assert view.settle().middle_of("mouse") == place
+    view.search("mouse")
+    assert view.middle_of("mouse") == pytest.approx(view.centre(), abs=50) != place
+
+
+def test_a_slow_fit_is_named_and_bad_settings_leave_no_stale_colors(open_map):
+    view = open_map().settle()
+    page = view.page
+    page.fill("#k", "100")
+    page.press("#k", "Enter")
+    view.settle()
+    assert "lower k" in page.inner_text("#map-coloring-text")
+    assert page.inner_text("#map-legend-title") == "No colours yet"
+    page.fill("#k", "17")
+    page.select_option("#method", "learned")
+    page.locator("#map-coloring").get_by_role("link", name="Neighbours view").click()
+    page.wait_for_selector("#fit-offer:not([hidden])")
+
+
 def test_pointing_draws_lines_to_the_true_neighbors_and_a_click_opens_them(open_map, true_neighbors):
     view = open_map(at="&query=nothing").settle()
     page = view.page

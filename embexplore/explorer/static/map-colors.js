@@ -12,27 +12,37 @@ export const FIRST_MODE = "cosine";
 /** `onFitted` is called when a slow fit that the colours waited for is ready. */
 export function setUpColors(state, words, picture, onFitted) {
   let asked = null; // The settings but for the query, while this view is on show.
+  let understood = null; // The same, as the server writes them: an address may have "050" for 50.
   let status = { state: "idle" };
   let measured = null; // What the colours show. They stay until the next settings have some to show.
 
   const mode = () => MODES[Object.hasOwn(MODES, state.keys.color) ? state.keys.color : FIRST_MODE];
-  const isAsked = ({ settings }) => settings !== undefined && !differences(asked, settings).length;
+  const isUpToDate = () => measured !== null && !differences(asked, measured.asked).length;
 
   const job = new Job("map/colors", (latest) => {
     if (!asked) return;
     if (status.unfitted && latest.where) onFitted();
+    understood ??= latest.settings;
     // Another window may have asked for other colours, which ends ours.
-    status = latest instanceof Error || isAsked(latest) ? latest : { state: "idle" };
+    const isForeign = latest.settings && differences(understood, latest.settings).length > 0;
+    status = isForeign ? { state: "idle" } : latest;
     const isComing = status.state === "running" && !status.unfitted;
     if (status.counts) take(status);
-    else if (measured && !isComing && !isAsked(measured)) take(null);
+    else if (!isComing && !isUpToDate()) take(null);
     showStatus();
   });
 
+  function start() {
+    understood = null;
+    status = { state: "running", fraction: 0 };
+    showStatus();
+    job.start(asked);
+  }
+
   function take(latest) {
-    const isSame = latest && measured?.encoded === latest.counts && isAsked(measured);
+    const isSame = latest ? isUpToDate() && measured.encoded === latest.counts : measured === null;
     if (isSame) return;
-    measured = latest ? { ...latest, encoded: latest.counts, counts: countsOf(latest) } : null;
+    measured = latest ? { ...latest, asked, encoded: latest.counts, counts: countsOf(latest) } : null;
     paint();
   }
 
@@ -52,7 +62,7 @@ export function setUpColors(state, words, picture, onFitted) {
     set(bar, { value: status.fraction, hidden: isBusy ? null : "" });
     button.hidden = !isBusy && status.state !== "idle";
     button.textContent = isBusy ? "Cancel" : "Continue";
-    button.onclick = () => (isBusy ? job.cancel() : job.start(asked));
+    button.onclick = () => (isBusy ? job.cancel() : start());
     text.classList.toggle("failure", Boolean(status.message));
     fill(text, statusText());
   }
@@ -93,9 +103,7 @@ export function setUpColors(state, words, picture, onFitted) {
       asked = null;
     } else if (!asked || differences(asked, settings).length) {
       asked = settings;
-      status = { state: "running", fraction: 0 };
-      showStatus();
-      job.start(asked);
+      start();
     }
   });
 }

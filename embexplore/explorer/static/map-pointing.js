@@ -33,9 +33,10 @@ export class Pointing {
       last = state.view === "map" ? state.settings : null;
       this.point(null);
       if (!last) return;
-      // No difference means that the same word was entered again.
-      if (earlier && (earlier.query !== last.query || !differences(earlier, last).length))
-        this.#isFlightDue = true;
+      if (earlier) {
+        const isEnteredAgain = $("#query").matches(":focus") && !differences(earlier, last).length;
+        if (isEnteredAgain || earlier.query !== last.query) this.#isFlightDue = true;
+      }
       this.refresh();
     });
   }

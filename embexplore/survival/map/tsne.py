@@ -5,6 +5,7 @@ of each step, so in a thread it would stall the explorer's other answers.
 """
 
 import io
+import signal
 import subprocess
 import sys
 import tempfile
@@ -70,4 +71,5 @@ def _main(source: IO[bytes], output: IO[bytes]) -> None:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the explorer, which then ends this process.
     _main(sys.stdin.buffer, sys.stdout.buffer)
