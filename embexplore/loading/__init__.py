@@ -12,10 +12,9 @@ from typing import Any
 from embexplore._support.checks import whole_number
 from embexplore._support.paths import user_path
 from embexplore.loading import cache
+from embexplore.loading.bundled import SAMPLE_NAME, bundled_file
 from embexplore.loading.sources.request import HUB_PREFIX, STANDARD_INPUT, Request, codec_name, is_pipe
 from embexplore.vectors.model import Model
-
-_SAMPLE = Path("data", "english-30k.npz")
 
 
 def load_model(
@@ -63,9 +62,7 @@ def model_from_arrays(words: Iterable[str], matrix: Any) -> Model:
 def _locate(source: str | os.PathLike[str] | None) -> tuple[str, str]:
     """Where the vectors are, and what to call them."""
     if source is None:
-        package = Path(__file__).parents[1]
-        installed = package / _SAMPLE
-        return str(installed if installed.exists() else package.parent / _SAMPLE), "bundled sample"
+        return str(bundled_file("english-30k.npz")), SAMPLE_NAME
     if isinstance(source, str) and source.startswith(HUB_PREFIX):
         return source, source
     path = user_path(source, "--model")

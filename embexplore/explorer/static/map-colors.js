@@ -21,7 +21,7 @@ export function setUpColors(state, words, picture, onFitted) {
 
   const job = new Job("map/colors", (latest) => {
     if (!asked) return;
-    if (status.unfitted && latest.where) onFitted();
+    if (status.unfitted && !latest.unfitted) onFitted();
     understood ??= latest.settings;
     // Another window may have asked for other colours, which ends ours.
     const isForeign = latest.settings && differences(understood, latest.settings).length > 0;

@@ -17,6 +17,7 @@ export class Labels {
   #widths;
   #height;
   #detail;
+  #buttons;
   #elements = new Map(); // By index, for those on show.
   #boxes = [];
 
@@ -25,8 +26,10 @@ export class Labels {
     this.#words = words;
   }
 
-  /** To be called whenever the frame or the font may have changed. */
-  measure(camera) {
+  /** To be called whenever the frame or the font may have changed. No label goes under the `buttons`. */
+  measure(camera, buttons) {
+    const { offsetLeft, offsetTop, offsetWidth: width, offsetHeight: height } = buttons;
+    this.#buttons = { x: offsetLeft + width / 2, y: offsetTop + height / 2, width, height };
     const { fontSize, fontFamily } = getComputedStyle(this.#root);
     this.#ruler.font = `600 ${fontSize} ${fontFamily}`; // The boldest that a label gets.
     this.#height = HEIGHT * parseFloat(fontSize);
@@ -49,6 +52,7 @@ export class Labels {
       const [x, y] = dotOf(index);
       return { x, y, width: gap, height: gap };
     });
+    obstacles.push(this.#buttons);
     for (const { index, kind } of marked) {
       const [[x, y], width] = [dotOf(index), this.#widthOf(index)];
       const [across, down] = [width / 2 + gap + 3, height / 2 + gap];

@@ -7,9 +7,9 @@ import { bytesOf } from "./map-words.js";
 
 const fromNoneToAll = (k) => ({ least: 0, most: k, ends: ["0", `${k} of ${k}`] });
 
-// Few words lead by more than half their list, so the strongest colours start there.
+// Few words lead by more than a quarter of their list, so the strongest colours start there.
 function eitherWay(k) {
-  const most = Math.ceil(k / 2);
+  const most = Math.ceil(k / 4);
   return { least: -most, most, ends: [`Euclidean by ${most}+`, `cosine by ${most}+`] };
 }
 
@@ -39,7 +39,7 @@ export const MODES = {
   agreement: {
     button: "Metrics agree",
     title: "Neighbours that both metrics pick",
-    colors: "agreed",
+    colors: "kept",
     range: fromNoneToAll,
     value: ({ agreed }) => agreed,
   },

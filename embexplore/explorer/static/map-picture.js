@@ -31,7 +31,7 @@ export class Picture {
     new ResizeObserver(() => {
       if (!surface.clientWidth) return; // Another view is on show.
       Object.assign(this.camera, { width: surface.clientWidth, height: surface.clientHeight });
-      this.#labels.measure(this.camera);
+      this.#labels.measure(this.camera, $("#map-zoom"));
       this.#draw();
     }).observe(surface);
   }
