@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -222,7 +222,17 @@ def compare_in(pairing: Pairing, asked: Query, k: int, among: Ids | None) -> Com
 
 
 def _one_end(pairing: Pairing, asked: Query, k: int, among: Ids | None) -> Comparison:
-    views = [Viewpoint(space, asked, among) for space in (pairing.before, pairing.after)]
+    return compare_from(pairing, viewpoints_in(pairing, asked, among), k)
+
+
+def viewpoints_in(pairing: Pairing, asked: Query, among: Ids | None = None) -> list[Viewpoint]:
+    """Each reads all its space's vectors, which is most of a comparison's work."""
+    return [Viewpoint(space, asked, among) for space in (pairing.before, pairing.after)]
+
+
+def compare_from(pairing: Pairing, views: Sequence[Viewpoint], k: int) -> Comparison:
+    """For those who have more to ask of the viewpoints. A comparison does not keep them, since they are large."""
+    asked, among = views[0].query, views[0].among
     lists = [[view.neighbors(metric, k) for metric in RIVALS] for view in views]
     if not all(found.words for pair in lists for found in pair):
         remedy = "load more words" if among is None else "list more words"

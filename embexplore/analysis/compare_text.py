@@ -23,7 +23,7 @@ def comparison_blocks(comparison: Comparison) -> list[Block]:
     return [
         Paragraph([title, f" among {comparison.searched}"]),
         _lists(comparison),
-        _key(comparison),
+        *_key(comparison),
         *remark_blocks(comparison.remarks),
         Paragraph(_tally(comparison)),
         *map(Paragraph, comparison.paragraphs),
@@ -38,7 +38,7 @@ def _axis_blocks(comparison: Comparison, opposite: Comparison) -> list[Block]:
     for end in (comparison, opposite):
         title = Span(f"Towards {quote(end_of(end.asked))}", "strong")
         blocks += [Paragraph([title, f": the {end.k:,} nearest to {quote(end.query)}"]), _lists(end)]
-    blocks.append(_key(comparison))
+    blocks += _key(comparison)
     if set(comparison.original.cosine.ids) & set(opposite.original.cosine.ids):
         overlap = (
             "The list is short, so its two ends overlap. A word with a negative cosine leans the other way."
@@ -58,14 +58,15 @@ def _lists(comparison: Comparison) -> Alternatives:
     )
 
 
-def _key(comparison: Comparison) -> Paragraph:
+def _key(comparison: Comparison) -> list[Block]:
     if comparison.pairing.is_reduction:
         marks = f"→N lost, now at rank N;  + new after {change_between(comparison.pairing)}"
     else:
         marks = "→N its rank in the second;  + not in the first"
+    key: list[Block] = [footnote(f"* only this metric picks it;  {marks}")]
     if any(any(side.tied.values()) for end in comparison.ends for side in end.sides.values()):
-        marks += ";  = tied with words that are left out"
-    return footnote(f"* only this metric picks it;  {marks}")
+        key.append(footnote("= tied with words that are left out", joined=True))
+    return key
 
 
 def _table(comparison: Comparison, sides: list[Side], *, scores: bool) -> Table:

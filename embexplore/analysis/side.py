@@ -45,6 +45,7 @@ class Viewpoint:
     def __init__(self, space: BaseSpace, query: Query, among: Ids | None = None) -> None:
         self.space = space
         self.query = query
+        self.among = among
         self.points = {metric: points_of(space, [query], metric)[0] for metric in RIVALS}
         require_directions(space, [query], self.points[COSINE][None])
 

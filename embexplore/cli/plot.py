@@ -144,6 +144,17 @@ def _survival(studying: Studying, sampling: Sampling, models: Models) -> "Figure
     return studying.run(models, sampling).plot()
 
 
+@_kind("causes")
+@click.option("--controls", is_flag=True, help="A panel for every width at which cosine leads, not for one.")
+@study_options
+def _causes(controls: bool, studying: Studying, sampling: Sampling, models: Models) -> "Figure":
+    """Why angles win under svd, from a study."""
+    from embexplore.plots import causes
+
+    # A study of named methods has no controls unless it is asked for them.
+    return causes(studying.run(models, sampling, controls=controls or bool(studying.method)))
+
+
 @_kind("rnx")
 @study_options
 def _rnx(studying: Studying, sampling: Sampling, models: Models) -> "Figure":

@@ -8,13 +8,15 @@ from dataclasses import asdict, fields
 import numpy as np
 
 from embexplore._support.text import quote, visible
-from embexplore.analysis.compare import Comparison, compare
+from embexplore.analysis.compare import Comparison, compare_from, viewpoints_in
 from embexplore.analysis.explanation import explain_first_space
 from embexplore.analysis.neighborhood import Neighborhood, nearest_ids, neighborhoods_of
 from embexplore.analysis.plane import Plane, planes_of
+from embexplore.analysis.side import Viewpoint
 from embexplore.display.result import Record
 from embexplore.display.spreadsheet import write_csv
 from embexplore.errors import EmbexploreError
+from embexplore.queries.pairing import Pairing, pair_up
 from embexplore.spaces.base import BaseSpace
 from embexplore.survival.results import Study
 from embexplore.vectors.metrics import RIVALS
@@ -34,9 +36,26 @@ def shown(word: str) -> str:
     return visible(word) if word and word == word.strip(" ") else quote(word)
 
 
+def answer_record(original: BaseSpace, reduced: BaseSpace | Pairing, query: str, k: int) -> Record:
+    """`comparison_record` of a new comparison, with one pass over each space's vectors in all."""
+    return _record(*_compared(original, reduced, query, k), _BACKGROUND_WORDS)
+
+
 def comparison_record(comparison: Comparison, *, most_others: int = _BACKGROUND_WORDS) -> Record:
     """All that the Neighbours view draws. Each plane has at most `most_others` unnamed words."""
-    viewpoints = [side.viewpoint(comparison.asked) for side in comparison.sides.values()]
+    viewpoints = viewpoints_in(comparison.pairing, comparison.asked, comparison.original.among)
+    return _record(comparison, viewpoints, most_others)
+
+
+def _compared(
+    original: BaseSpace, reduced: BaseSpace | Pairing, query: str, k: int
+) -> tuple[Comparison, list[Viewpoint]]:
+    pairing = pair_up(original, reduced)
+    viewpoints = viewpoints_in(pairing, pairing.resolve(query))
+    return compare_from(pairing, viewpoints, k), viewpoints
+
+
+def _record(comparison: Comparison, viewpoints: list[Viewpoint], most_others: int) -> Record:
     planes = planes_of(comparison, most_others=most_others, viewpoints=viewpoints)
     nearest = nearest_ids(comparison, viewpoints[0])
     neighborhoods = neighborhoods_of(comparison, nearest)
@@ -64,8 +83,8 @@ def comparison_record(comparison: Comparison, *, most_others: int = _BACKGROUND_
 
 def original_record(space: BaseSpace, query: str, k: int) -> Record:
     """The first half of a comparison, for as long as its second space is not fitted."""
-    with_itself = compare(space, space, query, k)
-    record = comparison_record(with_itself)
+    with_itself, viewpoints = _compared(space, space, query, k)
+    record = _record(with_itself, viewpoints, _BACKGROUND_WORDS)
     comparison = record["comparison"]
     comparison["explanation"] = explain_first_space(with_itself)
     del (

@@ -3,7 +3,7 @@
 from flask import Flask, Response, request
 
 from embexplore.display.result import Record
-from embexplore.explorer.answers import comparison_record, file_bytes, neighborhood_bytes, original_record
+from embexplore.explorer.answers import answer_record, file_bytes, neighborhood_bytes, original_record
 from embexplore.explorer.choices import sizes_record
 from embexplore.explorer.core import EXTENSION, Explorer
 from embexplore.explorer.session import NotFittedError
@@ -17,7 +17,7 @@ def add_routes(app: Flask, explorer: Explorer) -> None:
         settings = explorer.settings()
         with explorer.working() as watcher:
             try:
-                record = comparison_record(session.compare(settings))
+                record = answer_record(session.space, session.second(settings), settings.query, settings.k)
             except NotFittedError:
                 record = original_record(session.space, settings.query, settings.k)
         return record | {

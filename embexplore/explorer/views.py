@@ -22,7 +22,13 @@ class View(NamedTuple):
 
 # The page opens on the first.
 VIEWS = [
-    View("neighbors", "Neighbours", "comparison.js", ["compare.css", "plane.css"], neighbors.add_routes),
+    View(
+        "neighbors",
+        "Neighbours",
+        "comparison.js",
+        ["compare.css", "list.css", "plane.css"],
+        neighbors.add_routes,
+    ),
     View("map", "Map", "map.js", ["map.css"], add_map_routes),
     View("study", "Study", "study.js", ["study.css"], studies.add_routes),
 ]

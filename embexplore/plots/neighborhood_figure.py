@@ -18,9 +18,9 @@ from embexplore.plots.plane_panel import MARKERS, places
 from embexplore.plots.scene import Label, Scene, Window, marker_radius, unnamed_sentence
 from embexplore.plots.style import BODY, COLOURS, HEADING, INK, MUTED, Style
 
-_PANEL_WIDTH, _GUTTER = 430.0, 14.0
+_PANEL_WIDTH, _GUTTER = 490.0, 14.0
 _ROOMY_FOR = 45  # With more words than this in a panel, the panels grow.
-_LABEL_ROOM = np.array([0.09, 0.0])  # Across and up, as shares of the picture's longer side.
+_LABEL_ROOM = np.array([0.13, 0.0])  # Across and up, as shares of the picture's longer side.
 _LINK: Style = {"color": "#e9ecf0", "linewidth": 4.5}
 
 
@@ -30,7 +30,7 @@ def neighborhood_figure(comparison: Comparison) -> Figure:
     width, height = _panel_size(pictures)
     with new_page(2 * (MARGIN + width) + _GUTTER) as page:
         subtitle = (
-            f"The {len(nearest):,} nearest among {comparison.searched}, with like words together. "
+            f"The {len(nearest):,} nearest among {comparison.searched}. "
             f"Colour marks each metric's first {comparison.k:,}. {outcome(comparison)}"
         )
         page.header(f"The neighbourhood of {quote(comparison.query)}", subtitle, comparison.remarks)
@@ -52,7 +52,7 @@ def _panel_size(pictures: Sequence[Neighborhood]) -> tuple[float, float]:
     """As high as the taller picture needs, within reason."""
     width = _PANEL_WIDTH * max(1.0, len(pictures[1].marks) / _ROOMY_FOR) ** 0.5
     tallest = max(np.ptp(_points(picture)[:, 1]) for picture in pictures)
-    return width, width * float(np.clip(tallest, 0.6, 0.95))
+    return width, width * float(np.clip(0.92 * tallest, 0.6, 0.9))
 
 
 def _points(picture: Neighborhood) -> Float64:
@@ -110,8 +110,9 @@ def _legend(pictures: Sequence[Neighborhood]) -> list[tuple[Artist, str]]:
 
 def _caption(comparison: Comparison, pictures: Sequence[Neighborhood]) -> str:
     sentences = [
-        "Groups often match the word's senses or topics. But a sense with no word among the nearest is missing, and "
-        "a word with one sense is spread out all the same. Each side is its own PCA of these words' directions."
+        "Like words lie together, so groups often match the query's senses or topics. But a sense with no word among "
+        "the nearest is missing, and a word with one sense is spread out all the same. Each side is its own PCA of "
+        "these words' directions."
     ]
     for time, picture in zip(comparison.pairing.times, pictures, strict=True):
         if picture.variance_shown:

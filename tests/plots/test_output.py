@@ -185,6 +185,15 @@ def test_the_command_draws_what_python_draws(tmp_path, model, arguments, draw):
     assert path.read_bytes() == figure_bytes(draw(ee.load(model)), "svg")
 
 
+@pytest.mark.slow
+def test_causes_runs_the_controls_beside_a_named_method(tmp_path):
+    path = tmp_path / "causes.svg"
+    options = ["--limit", "3000", "--sample", "200", "--method", "svd", "--dims", "50"]
+    assert CliRunner().invoke(cli, ["plot", "causes", *options, "-o", str(path)]).exit_code == 0
+    study = ee.study(ee.load(limit=3000), sample=200, method="svd", dims=50, controls=True)
+    assert path.read_bytes() == figure_bytes(plots.causes(study), "svg")
+
+
 def test_a_map_leaves_out_a_files_unknown_words_but_not_typed_ones(tmp_path, model):
     listed, path = tmp_path / "words.txt", tmp_path / "map.svg"
     listed.write_text("w7\nnowhere\nW2\nw5\n")

@@ -3,7 +3,7 @@
 const MARGIN = 0.13; // Of the frame, on each side: room for labels.
 const REACH = 1.6; // A close-up widens this many times at most, to keep in sight the words that have left.
 
-const SMALLEST_DISC = 0.12; // Its radius, as a share of the frame's width.
+const SMALLEST_DISC = 0.12; // Its radius, as a share of the frame's shorter side.
 
 const MEMBERS = ["cosine", "euclidean", "both"];
 const isMember = (mark) => MEMBERS.includes(mark.kind);
@@ -43,8 +43,8 @@ export function closeCamera(plane, frame, { followsStrays }) {
   const least = areTwins ? length : reach / 4;
   const tightest = fit(members, frame, MARGIN, least);
   // In very few dimensions the wedge is a long needle, and the disc a dot on it. Then the disc is what is enlarged.
-  const hidesDisc = ({ scale }) =>
-    !areTwins && plane.radius !== null && plane.radius * scale < SMALLEST_DISC * frame.width;
+  const smallest = SMALLEST_DISC * Math.min(frame.width, frame.height);
+  const hidesDisc = ({ scale }) => !areTwins && plane.radius !== null && plane.radius * scale < smallest;
   if (hidesDisc(tightest)) return fit([{ x, y }], frame, MARGIN, 2.4 * plane.radius);
 
   const gap = (mark) => Math.hypot(mark.x - tightest.x, mark.y - tightest.y);
