@@ -77,6 +77,7 @@ class Case(NamedTuple):
     command: str | None  # Run inside the data set's folder; {0}, {1}… are query words.
     cold: bool = False  # With an empty cache.
     skipped: tuple[str, ...] = ()
+    is_new: bool = False  # 0.1.0 cannot do it.
 
 
 _BOTH = "--metric cosine --metric euclidean"
@@ -106,13 +107,16 @@ CASES = {
         _kept,
         "study --method svd --dims {widths} --query-file queries.txt",
     ),
+    "against": Case(
+        "`study --against`", "faiss", _kept, "study --against second.bin --query-file queries.txt"
+    ),
     # gensim looks words up by another rule for letter case, so on GPT-2's cased tokens it does other work.
     "analogies": Case(
         "Google analogies",
         "gensim",
         _accuracy,
         "evaluate --analogies analogies.txt",
-        skipped=("gpt2", *_HUGE),
+        skipped=("gpt2", "wide", *_HUGE),
     ),
     "open_text": Case("First open, text", "gensim", _shape, "info vectors.txt", cold=True, skipped=_HUGE),
     "open_binary": Case("First open, binary", "gensim", _shape, "info", cold=True),
@@ -123,6 +127,18 @@ CASES = {
         _written,
         f"reduce --method pca --dims {job.WRITTEN_DIMS} -o written.bin",
     ),
-    "default_study": Case("`study`, no options", None, None, "study", skipped=_HUGE),
-    "keep": Case("`reduce --keep 0.9`", None, None, "reduce --keep 0.9", skipped=_HUGE),
+    "default_study": Case("`study`, no options", None, None, "study"),
+    "keep": Case("`reduce --keep 0.9`", None, None, "reduce --keep 0.9"),
+    "packed": Case(
+        "Packed to 75 bytes, written",
+        None,
+        None,
+        "reduce --dtype packed --bytes 75 -o written.safetensors",
+        is_new=True,
+    ),
+    "changed": Case(
+        "`examples --by changed`", None, None, "examples --by changed", skipped=_HUGE, is_new=True
+    ),
+    "page": Case("`compare --html`", None, None, "compare {0} --html written.html", is_new=True),
+    "figure": Case("`compare --plot`", None, None, "compare {0} --plot written.png"),
 }

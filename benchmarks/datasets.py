@@ -6,10 +6,12 @@ from pathlib import Path
 import numpy as np
 
 import embexplore as ee
+from benchmarks import job
 from embexplore.queries.lookup import query_for
 
-NAMES = ("sample", "english", "gpt2", "synthetic")
+NAMES = ("sample", "english", "gpt2", "wide", "synthetic")
 _SYNTHETIC_WORDS = 3_000_000
+_WIDE_SHAPE = (5000, 3072)
 _QUERIES = 2000
 
 
@@ -25,6 +27,9 @@ def prepare(name: str, root: Path, english: str | None) -> Path:
     if name != "synthetic":
         space.save(folder / "vectors.txt", force=True)
     space.to_gensim().save(str(folder / "vectors.kv"), sep_limit=0)
+    second = space.reduce(job.SECOND_DIMS, "random")  # Another model of the same words.
+    second.save(folder / "second.bin", force=True)
+    np.save(folder / "second.npy", second.vectors)
     shutil.copy(datapath("questions-words.txt"), folder / "analogies.txt")
 
     # Plain letters, so that no tool reads a query as an option or an expression, or as another token.
@@ -44,6 +49,8 @@ def _source(name: str, english: str | None) -> ee.Space:
     """One key a row, since the peers have no aliases."""
     if name == "synthetic":
         return _synthetic()
+    if name == "wide":
+        return _wide()
     if name == "english" and english is None:
         raise SystemExit("Give --english, the folder of spaCy's en_core_web_lg 3.8.0, or leave that set out.")
     space = ee.load({"sample": None, "english": english, "gpt2": "hf:openai-community/gpt2"}[name])
@@ -61,3 +68,11 @@ def _synthetic() -> ee.Space:
         block += centres[rng.integers(len(centres), size=len(block))]
         block *= rng.lognormal(0, 0.15, (len(block), 1)).astype(np.float32)
     return ee.Space([f"w{row}" for row in range(len(matrix))], matrix)
+
+
+def _wide() -> ee.Space:
+    """The shape of a few thousand sentences' vectors: the sample's first words, through one random layer."""
+    count, dims = _WIDE_SHAPE
+    sample, rng = ee.load(limit=count), np.random.default_rng(0)
+    weights = rng.standard_normal((sample.dims, dims)) / np.median(np.linalg.norm(sample.vectors, axis=1))
+    return ee.Space(sample.words, np.tanh(sample.vectors @ weights))

@@ -1,34 +1,32 @@
 """Times the explorer over HTTP, and watches its memory while the slider is dragged.
 
-Usage: python benchmarks/explorer.py MODEL
+Usage: python -m benchmarks.explorer MODEL
 """
 
 import argparse
 import json
 import os
 import random
-import re
 import shutil
 import statistics
 import subprocess
-import sys
-import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Mapping
+from contextlib import closing
 from http.client import HTTPConnection
 from typing import Any
 from urllib.parse import urlencode
 
+from benchmarks.server import server
+
 Figures = dict[str, float | None]
 
 
-def measure(model: str, *, words: int = 40, widths: int = 60) -> Figures:
-    """Milliseconds for `words` new words and `widths` new widths, and the server's resident megabytes.
-
-    The server gets an empty cache, so that no width has been seen before.
-    """
-    with _server(model) as (pid, connection):
+def measure(
+    model: str, environment: Mapping[str, str] = os.environ, *, words: int = 40, widths: int = 60
+) -> Figures:
+    """Milliseconds for `words` new words and `widths` new widths, and the server's resident megabytes."""
+    with server(model, environment) as (pid, port), closing(HTTPConnection("127.0.0.1", port)) as connection:
         about = _ask(connection, "model")
         query, word_times = about["start"]["query"], []
         seen, choices = {query}, random.Random(0)
@@ -59,22 +57,6 @@ def measure(model: str, *, words: int = 40, widths: int = 60) -> Figures:
         "memory_peak_first_half_mb": max(memory[:half]) or None,
         "memory_peak_second_half_mb": max(memory[half:]) or None,
     }
-
-
-@contextmanager
-def _server(model: str) -> Iterator[tuple[int, HTTPConnection]]:
-    command = [sys.executable, "-m", "embexplore", "serve", "-m", model, "--port", "0", "--no-open"]
-    with tempfile.TemporaryDirectory() as cache:
-        environment = os.environ | {"EMBEXPLORE_CACHE": cache}
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
-            try:
-                port = re.search(r"127\.0\.0\.1:(\d+)", process.stdout.readline() if process.stdout else "")
-                if port is None:
-                    raise SystemExit("The explorer did not start.")
-                with closing(HTTPConnection("127.0.0.1", int(port[1]))) as connection:
-                    yield process.pid, connection
-            finally:
-                process.terminate()
 
 
 def _ask(connection: HTTPConnection, path: str, **parameters: object) -> Any:

@@ -17,6 +17,7 @@ Work = Callable[[], Records]
 K = 10
 DIMS = 50
 WRITTEN_DIMS = 150
+SECOND_DIMS = 100
 ALL_WORDS_LIMIT = 100_000
 REPEATS = 1000
 METRICS = ("cosine", "euclidean")

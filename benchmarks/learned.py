@@ -20,6 +20,7 @@ import numpy as np
 from scipy.stats import spearmanr
 
 import embexplore as ee
+from benchmarks.markdown import print_table
 from benchmarks.process import Run, run
 from embexplore.reduction import METHODS, fit_options
 from embexplore.search.hits import overlap
@@ -67,12 +68,6 @@ numpy.save(os.environ["UMAP_RESULT"], small)
 """
 
 Figures = dict[str, str]  # A measure's name, and its value as the tables show it.
-
-
-def print_table(headings: list[str], rows: list[list[str]]) -> None:
-    for cells in (headings, ["---"] * len(headings), *rows):
-        print(f"| {' | '.join(cells)} |")
-    print(flush=True)
 
 
 def lists_of(space: ee.Space, k: int) -> np.ndarray:

@@ -56,6 +56,11 @@ def study(folder: Path) -> Work:
     return lambda: _records(ee.study(space, method="svd", dims=job.nine_widths(space.dims), queries=words))
 
 
+def against(folder: Path) -> Work:
+    space, second, words = _space(folder), ee.load(folder / "second.bin"), job.queries(folder)
+    return lambda: _records(ee.study(space, second, queries=words))
+
+
 def analogies(folder: Path) -> Work:
     space = _space(folder)
     return lambda: _records(ee.evaluate(space, analogies=folder / "analogies.txt"))

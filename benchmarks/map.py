@@ -1,21 +1,17 @@
 """Times the explorer's map in Chromium, without a graphics card: opening it, colouring it and panning it.
 
-Usage: python benchmarks/map.py [-m MODEL]
+Usage: python -m benchmarks.map [-m MODEL]
 """
 
 import argparse
 import os
-import re
 import shutil
 import statistics
-import subprocess
-import sys
-import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from playwright.sync_api import Page, sync_playwright
+
+from benchmarks.server import server
 
 SCREENS = {"laptop": (1366, 768, 1), "full HD": (1920, 1080, 1), "double density": (1440, 900, 2)}
 FRAMES = 120
@@ -37,24 +33,6 @@ DRAG = """async ([x, y, frames]) => {
   if (places.size < frames / 2) throw new Error("The map did not move.");
   return times;
 }"""
-
-
-@contextmanager
-def server(model: str | None) -> Iterator[str]:
-    """The address of an explorer with an empty cache."""
-    command = [sys.executable, "-m", "embexplore", "serve", "--port", "0", "--no-open"]
-    if model:
-        command += ["-m", model]
-    with tempfile.TemporaryDirectory() as cache:
-        environment = os.environ | {"EMBEXPLORE_CACHE": cache}
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
-            try:
-                address = re.search(r"http://[\d.:]+", process.stdout.readline() if process.stdout else "")
-                if address is None:
-                    raise SystemExit("The explorer did not start.")
-                yield address[0]
-            finally:
-                process.terminate()
 
 
 def wait_for(page: Page, selector: str, name: str, started: float) -> None:
@@ -91,7 +69,8 @@ def time_panning(page: Page, name: str) -> None:
 
 def main(model: str | None) -> None:
     path = shutil.which(os.environ.get("EMBEXPLORE_BROWSER", "chromium"))
-    with server(model) as address, sync_playwright() as playwright:
+    with server(model) as (_, port), sync_playwright() as playwright:
+        address = f"http://127.0.0.1:{port}"
         browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
         for order, (name, (width, height, density)) in enumerate(SCREENS.items()):
             # Playwright's waiting evaluates text, which the page's security policy forbids.

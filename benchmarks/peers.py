@@ -138,24 +138,33 @@ def all_words(folder: Path) -> Work:
     return lambda: _lists(words, rows, _flat_search(matrix, rows))
 
 
+def _kept(before: list[tuple[Any, Any]], after: list[tuple[Any, Any]]) -> dict[str, Any]:
+    shares = [
+        (a[:, :, None] == b[:, None]).sum() / a.size for (_, a), (_, b) in zip(before, after, strict=True)
+    ]
+    return {"neighbors_kept": dict(zip(METRICS, shares, strict=True))}
+
+
 def study(folder: Path) -> Work:
-    """Neighbours kept only: no pair correlations, no intervals."""
+    """Neighbours kept only: no pair correlations, no intervals. The full width is a rotation, and needs no search."""
     words, matrix = _matrix(folder)
     rows = _query_rows(folder, words)
 
     def work() -> Records:
-        rotated = matrix @ np.linalg.eigh(matrix.T @ matrix).eigenvectors[:, ::-1]
-        before, table = _flat_search(matrix, rows), []
-        for dims in job.nine_widths(matrix.shape[1]):
-            after = _flat_search(np.ascontiguousarray(rotated[:, :dims]), rows)
-            kept = [
-                (a[:, :, None] == b[:, None]).sum() / a.size
-                for (_, a), (_, b) in zip(before, after, strict=True)
-            ]
-            table.append({"dims": dims, "neighbors_kept": dict(zip(METRICS, kept, strict=True))})
-        return [{"rows": table}]
+        *widths, _ = job.nine_widths(matrix.shape[1])
+        rotated = matrix @ np.linalg.eigh(matrix.T @ matrix).eigenvectors[:, ::-1][:, : max(widths)]
+        before = _flat_search(matrix, rows)
+        found = [_flat_search(np.ascontiguousarray(rotated[:, :dims]), rows) for dims in widths]
+        return [{"rows": [_kept(before, after) for after in [*found, before]]}]
 
     return work
+
+
+def against(folder: Path) -> Work:
+    """The second model has the same words in the same order, so this does not pair them."""
+    words, matrix = _matrix(folder)
+    rows, second = _query_rows(folder, words), np.load(folder / "second.npy", mmap_mode="r")
+    return lambda: [{"rows": [_kept(_flat_search(matrix, rows), _flat_search(second, rows))]}]
 
 
 def analogies(folder: Path) -> Work:
