@@ -111,12 +111,13 @@ CASES = {
         "`study --against`", "faiss", _kept, "study --against second.bin --query-file queries.txt"
     ),
     # gensim looks words up by another rule for letter case, so on GPT-2's cased tokens it does other work.
+    # On English it takes over five minutes.
     "analogies": Case(
         "Google analogies",
         "gensim",
         _accuracy,
         "evaluate --analogies analogies.txt",
-        skipped=("gpt2", "wide", *_HUGE),
+        skipped=("english", "gpt2", "wide", *_HUGE),
     ),
     "open_text": Case("First open, text", "gensim", _shape, "info vectors.txt", cold=True, skipped=_HUGE),
     "open_binary": Case("First open, binary", "gensim", _shape, "info", cold=True),

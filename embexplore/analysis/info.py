@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
+from embexplore._support.arrays import Float64
 from embexplore._support.text import byte_size, quote
 from embexplore.display.blocks import Block, Line, Paragraph, Span, Table, footnote, heading, number
 from embexplore.display.result import Record, Result
@@ -89,7 +90,7 @@ def describe(space: BaseSpace) -> Info:
         token_table=space.vocabulary.token_scheme is not None,
         zero_vectors=len(rows.zero_ids),
         shortest=rows.length_range[0],
-        median_length=float(np.median(rows.lengths)),
+        median_length=_median(rows.lengths),
         longest=rows.length_range[1],
         mean_vector_length=float(lengths_of(rows.mean)),
         equal_lengths=rows.has_equal_lengths,
@@ -100,3 +101,9 @@ def describe(space: BaseSpace) -> Info:
         notes=list(space.model.notes),
         remarks=list(remarks_on([], space)),
     )
+
+
+def _median(values: Float64) -> float:
+    """``np.median`` imports masked arrays, which takes a tenth of this command's time."""
+    middle = [(len(values) - 1) // 2, len(values) // 2]
+    return float(np.partition(values, middle)[middle].mean())

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from embexplore._support.arrays import Ids
+from embexplore._support.arrays import Float64, Ids
 from embexplore._support.checks import whole_number
 from embexplore._support.parallel import spans
 from embexplore._support.text import counted, quote
@@ -84,6 +84,7 @@ class _Search:
         self._rows: Rows = space.rows if self._among is None else SubsetRows(space.rows, self._among)
         self._space_remarks = remarks_on([], space)
         self._has_word_remarks = False
+        self._refuses_zeros = True
         self._k = min(k, self._rows.count)
         self._needs_direction = any(metric.needs_direction for metric in metrics)
         self._batch_size = max(
@@ -95,18 +96,15 @@ class _Search:
         batches = _batches(queries, self._batch_size)
         with progress("Searching", len(batches)) as advance:
             for batch in batches:
-                self._require_directions(batch)
                 yield from self._answer(batch)
                 advance(1)
 
     def answer_set(self, queries: QuerySet) -> Iterator[Neighbors]:
+        self._refuses_zeros = not queries.are_words  # Among all words, a zero vector just gets an empty list.
         parts = spans(len(queries), self._batch_size)
         with progress("Searching", len(parts)) as advance:
             for span in parts:
-                batch = queries[span].queries(self._space)
-                if not queries.are_words:  # Among all words, a zero vector just gets an empty list.
-                    self._require_directions(batch)
-                yield from self._answer(batch)
+                yield from self._answer(queries[span].queries(self._space))
                 advance(1)
 
     def answer_every_word(self) -> Iterator[Neighbors]:
@@ -128,16 +126,23 @@ class _Search:
                 yield from self._lists(words[span].queries(space), hits)
                 advance(1)
 
-    def _require_directions(self, queries: Sequence[Query]) -> None:
-        if self._needs_direction:
-            require_directions(self._space, queries, points_of(self._space, queries, COSINE))
+    def _points(self, queries: Sequence[Query], metrics: Sequence[Metric]) -> Float64:
+        """For metrics that give the queries the same points."""
+        points = points_of(self._space, queries, metrics[0])
+        if self._refuses_zeros and any(metric.needs_direction for metric in metrics):
+            require_directions(self._space, queries, points)
+        return points
 
     def _answer(self, queries: Sequence[Query]) -> Iterator[Neighbors]:
         if self._cosmul:
+            self._points(queries, self._metrics)
             return map(self._by_cosmul, queries)
+        groups = _grouped_by_length(queries)
+        if len(groups) == 1:
+            return self._lists(queries, self._hits(queries))
         shape = (len(queries), self._k)
         found = [Hits(np.empty(shape, np.int64), np.empty(shape)) for _ in self._metrics]
-        for places in _grouped_by_length(queries):
+        for places in groups:
             for hits, part in zip(found, self._hits([queries[place] for place in places]), strict=True):
                 hits.ids[places], hits.keys[places] = part
         return self._lists(queries, found)
@@ -153,7 +158,7 @@ class _Search:
         excluded = self._searched_ids(excluded_ids(queries))
         found: dict[Metric, Hits] = {}
         for group in filter(None, groups):
-            points = points_of(self._space, queries, group[0])
+            points = self._points(queries, group)
             found.update(zip(group, nearest(self._rows, points, group, self._k, excluded), strict=True))
         return [found[metric] for metric in self._metrics]
 

@@ -18,7 +18,6 @@ from embexplore.loading import formats
 from embexplore.loading.cache import entries, eviction, writer
 from embexplore.loading.cache.layout import entries_folder
 from embexplore.loading.cache.record import key
-from embexplore.loading.cache.staging import staging
 from embexplore.loading.containers import open_vectors
 from embexplore.loading.contents import Collected, Collector, Contents
 from embexplore.loading.sources.request import Request, is_pipe
@@ -32,6 +31,8 @@ _STEPS = 1000
 
 def read_into_cache(request: Request) -> Model:
     """Convert once. A cache that is full or cannot be written only costs time."""
+    from embexplore.loading.cache.staging import staging  # Its lock is slow to import, and writers need none.
+
     eviction.size_cap()  # A bad setting should not wait for the end of a long read.
     try:
         with staging(entries_folder(), key(request), request.name) as draft:

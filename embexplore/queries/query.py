@@ -205,7 +205,7 @@ def term_vectors(space: BaseSpace, terms: Sequence[Term]) -> Float64:
     # A term with no row holds row 0 until its own vector is put in.
     places: dict[int, int] = {}
     picks = [places.setdefault(term.row or 0, len(places)) for term in terms]
-    vectors = space.rows[np.array(list(places))].astype(np.float64)[picks]
+    vectors = space.rows[np.array(list(places))][picks].astype(np.float64)
     for index, term in enumerate(terms):
         if term.unpaired is not None:
             vectors[index] = term.unpaired.vectors[space.rows]
@@ -216,8 +216,11 @@ def term_vectors(space: BaseSpace, terms: Sequence[Term]) -> Float64:
 
 def points_of(space: BaseSpace, queries: Sequence[Query], metric: Metric) -> Float64:
     """(queries, dims). Only an expression's point depends on the metric."""
+    words = [index for index, query in enumerate(queries) if query.is_word]
+    if words and len(words) == len(queries):
+        return term_vectors(space, [query.terms[0] for query in queries])
     points = np.empty((len(queries), space.dims))
-    if words := [index for index, query in enumerate(queries) if query.is_word]:
+    if words:
         points[words] = term_vectors(space, [queries[index].terms[0] for index in words])
     if free := [index for index, query in enumerate(queries) if query.vector is not None]:
         points[free] = space.from_origin(np.array([queries[index].vector for index in free]))

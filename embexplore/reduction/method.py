@@ -1,12 +1,14 @@
 """What every reduction method is asked, and what it answers."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from embexplore._support.arrays import Float32
+from embexplore.reduction.nested_lengths import nested_lengths
 from embexplore.reduction.projection import PointMap, ProjectedRows, Projection
 from embexplore.vectors.metrics import RIVALS, Metric
 from embexplore.vectors.rows import MatrixRows, Rows
@@ -79,7 +81,12 @@ class LinearMethod(Method):
 
     def fit(self, rows: Rows, options: FitOptions) -> Fit:
         projection = self.projection(rows, options)
-        return Fit(ProjectedRows(rows, projection, rows.store.within(self.cache_key(options))), projection)
+        measure_lengths = None
+        if self.widths_nest and projection.axes is not None and projection.scale is None:
+            fit_name = self.cache_key(replace(options, dims=rows.dims))
+            measure_lengths = partial(nested_lengths, rows, fit_name, projection)
+        store = rows.store.within(self.cache_key(options))
+        return Fit(ProjectedRows(rows, projection, store, measure_lengths), projection)
 
 
 class MatrixMethod(Method):

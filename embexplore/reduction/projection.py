@@ -71,17 +71,26 @@ def with_lengths(reduced: Floats, points: Floats, rescale: str) -> Float64:
 
 def _clear_noise(coordinates: Float64, lengths: Float64) -> None:
     """Past the data's rank there is only rounding, which differs from block to block and would part twins."""
-    limits = lengths[:, None] * _NOISE
-    if (np.abs(coordinates[:, -1:]) < limits).any():
-        coordinates[np.abs(coordinates) < limits] = 0.0
+    sizes, limits = np.abs(coordinates), lengths[:, None] * _NOISE
+    if sizes.min() < limits.max():
+        coordinates[sizes < limits] = 0.0
 
 
 class ProjectedRows(Rows):
-    def __init__(self, parent: Rows, projection: Projection, store: Store) -> None:
+    """`measure_lengths` gives every row's length, where a method knows a quicker way than to project them all."""
+
+    def __init__(
+        self,
+        parent: Rows,
+        projection: Projection,
+        store: Store,
+        measure_lengths: Callable[[], Float64] | None = None,
+    ) -> None:
         own_store = store.within(projection.rescale) if projection.rescale else store
         super().__init__(parent.count, projection.dims, own_store, source_dims=parent.source_dims)
         self.parent = parent
         self.projection = projection
+        self._measure_lengths = measure_lengths
 
     def __getitem__(self, which: slice | Ids) -> Float32:
         return self.projection(self.parent[which]).astype(np.float32)
@@ -100,15 +109,21 @@ class ProjectedRows(Rows):
 
         def measure(block: Float32) -> Float64:
             coordinates = self.projection.coordinates(block)
-            lengths = checked_lengths(self.projection.finish(coordinates, block).astype(np.float32))
+            lengths = checked_lengths(
+                lengths_of(self.projection.finish(coordinates, block).astype(np.float32))
+            )
             if self.projection.rescale is None:
                 return np.array([lengths, inverse_of(lengths)])
             unscaled = lengths_of(replace(self.projection, rescale=None).finish(coordinates, block))
             return np.array([lengths, inverse_of(unscaled) * (lengths > 0)])
 
-        return self.store.array(
-            "measures", lambda: np.hstack(list(self.parent.map_blocks(measure, "Reducing")))
-        )
+        def measure_all() -> Float64:
+            if self._measure_lengths is None:
+                return np.hstack(list(self.parent.map_blocks(measure, "Reducing")))
+            lengths = self._measure_lengths()
+            return np.array([lengths, inverse_of(lengths)])
+
+        return self.store.array("measures", measure_all)
 
     def estimate_cosines(self, directions: Float64) -> Iterator[Estimate]:
         """Reads only the parent's rows: a reduced dot product is an original one with a pulled-back query."""

@@ -124,8 +124,8 @@ class Ranking:
         return np.flatnonzero(self._ceilings >= level if level > -np.inf else self._ceilings > level)
 
     def _promising_level(self, k: int) -> float:
-        """A level that the ceilings of a few more than `k` rows reach. Only each group's greatest is sorted."""
-        groups, enough = min(max(1024, 8 * k), self._rows.count), k + 8
+        """A level that the ceilings of over twice `k` rows reach. Only each group's greatest is sorted."""
+        groups, enough = min(max(1024, 8 * k), self._rows.count), 2 * k + 12
         if enough > groups:
             return -np.inf
         maxima = self._ceilings[: self._rows.count // groups * groups].reshape(-1, groups).max(axis=0)

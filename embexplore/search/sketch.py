@@ -14,54 +14,77 @@ from numpy.typing import NDArray
 
 from embexplore._support.arrays import Float32, Float64, Floats
 from embexplore._support.parallel import in_parallel, spans, worker_count
-from embexplore.codecs.int8 import Int8Codec
-from embexplore.vectors.metrics import directions_of, lengths_of
+from embexplore.feedback import progress
 from embexplore.vectors.rows import MOST_ONE_BY_ONE, Estimate, Rows, cosine_margin
 
 # Making the copy costs about as much as it saves in this many searches.
 SEARCHES_BEFORE_SKETCHING = 24
 _FEWEST_VALUES = 2**20
 _FEWEST_VALUES_FOR_THREADS = 2**24
+_VALUES_IN_A_PART = 2**26  # A part is held twice while it is laid out.
+_VALUES_AT_ONCE = 2**18
+_LANES = 64  # numkong is several times as quick on rows that fill its registers.
+_LEAST_PEAK = 1e-10  # Only a zero vector's largest coordinate is smaller.
+_ROOM_FOR_ROUNDING = 1.01  # The errors are summed in float32.
 # Scoring a row exactly costs about as much as reading this many.
 _COST_OF_SCORING = 24
 # Savings are counted in readings of all rows. A new sketch has some credit, so that one hard query does not end it.
 _SAVED_BY_A_SEARCH, _FIRST_CREDIT = 0.75, 4.0
 
 
-def _rounded(vectors: Floats) -> tuple[NDArray[Any], Float32, Float32]:
+def _rounded(directions: Floats) -> tuple[NDArray[np.int8], Float32, Float32]:
     """Unit vectors as int8 values and scales, and how far each lands from the true direction."""
-    directions = directions_of(vectors).astype(np.float32)
-    codec = Int8Codec(directions.shape[1])
-    codes = codec.encode(directions)
-    return codes["vectors"], codes["scales"], lengths_of(directions - codec.decode(codes)).astype(np.float32)
+    count, dims = directions.shape
+    steps = directions.astype(np.float32)
+    scales = np.maximum(np.abs(steps).max(axis=1), _LEAST_PEAK) / np.float32(127)
+    steps /= scales[:, None]
+    whole = np.rint(steps)
+    steps -= whole
+    values = np.zeros((count, dims + -dims % _LANES), np.int8)
+    values[:, :dims] = whole
+    return values, scales, np.sqrt(np.vecdot(steps, steps)) * scales * _ROOM_FOR_ROUNDING
 
 
 class _Sketch:
     def __init__(self, rows: Rows) -> None:
-        self._values = np.empty((rows.count, rows.dims), np.int8)
         self._scales, self._errors = np.empty((2, rows.count), np.float32)
-        parts = rows.map_blocks(_rounded, "Indexing")
-        for part, span in zip(parts, spans(rows.count, rows.block_size), strict=True):
-            self._values[span], self._scales[span], self._errors[span] = part
+        workers = worker_count() if rows.count * rows.dims >= _FEWEST_VALUES_FOR_THREADS else 1
+        parts = spans(rows.count, min(math.ceil(rows.count / workers), _VALUES_IN_A_PART // rows.dims))
+        self._parts = []
+        with progress("Indexing", len(parts)) as advance:
+            for part in parts:
+                self._parts.append((part, self._packed(rows, part)))
+                advance(1)
         self._largest_error = float(self._errors.max())
+
+    def _packed(self, rows: Rows, part: slice) -> Any:
+        """These rows, rounded and laid out for numkong's product."""
+        import numkong
+
+        inverse_lengths = rows.inverse_lengths[part, None]
+
+        def round_span(span: slice) -> NDArray[np.int8]:
+            own = slice(part.start + span.start, part.start + span.stop)
+            values, self._scales[own], self._errors[own] = _rounded(rows[own] * inverse_lengths[span])
+            return values
+
+        blocks = spans(len(inverse_lengths), max(1, _VALUES_AT_ONCE // rows.dims))
+        return numkong.dots_pack(np.concatenate(list(in_parallel(round_span, blocks))), dtype="int8")
 
     def estimate(self, direction: Float64) -> Estimate:
         import numkong
 
         query, (scale,), (error,) = _rounded(direction[None])
-        count = len(self._values)
-        products = np.empty((count, 1), np.float32)
+        cosines = self._scales * scale
 
-        def multiply(span: slice) -> None:
-            numkong.cdist(self._values[span], query, "dot", out=products[span])
-            products[span, 0] *= self._scales[span]
-            products[span] *= scale
+        def multiply(part: tuple[slice, Any]) -> None:
+            span, packed = part
+            cosines[span] *= np.asarray(numkong.dots_packed(query, packed))[0].astype(np.float32)
 
-        workers = worker_count() if self._values.size >= _FEWEST_VALUES_FOR_THREADS else 1
-        list(in_parallel(multiply, spans(count, math.ceil(count / workers))))
+        list(in_parallel(multiply, self._parts))
         # u·q − ũ·q̃ = (u − ũ)·q + ũ·(q − q̃), and ‖ũ‖ ≤ 1 + its error.
         shared = float(error) * (1 + self._largest_error) + 2 * cosine_margin(0, np.float32)
-        return Estimate(products[:, 0], self._errors + shared)
+        return Estimate(cosines, self._errors + shared)
 
 
 class Sketcher:

@@ -21,6 +21,7 @@ Array = TypeVar("Array", bound=NDArray[Any])
 # A matrix product first copies the matrix into panels, which pays only for more queries than this.
 MOST_ONE_BY_ONE = 3
 _VALUES_PER_BLOCK = 2**19
+_DIRECTIONS_KEPT = 4  # An expression has two, in each of two spaces.
 _PRODUCTS_AT_ONCE = 2**23
 # Between these lengths, a row's float32 products with a unit vector neither overflow nor underflow.
 _SHORTEST_SAFE, _LONGEST_SAFE = 1e-20, 1e30
@@ -32,8 +33,8 @@ def cosine_margin(dims: int, dtype: type[np.floating[Any]]) -> float:
     return 1.1 * (dims + 8) * float(np.finfo(dtype).eps / 2 + 2 * np.finfo(np.float64).eps)
 
 
-def checked_lengths(block: Float32) -> Float64:
-    if not np.isfinite(lengths := lengths_of(block)).all():
+def checked_lengths(lengths: Float64) -> Float64:
+    if not np.isfinite(lengths).all():
         raise OptionError("Some vectors grow past what float32 can hold: use --normalize.")
     return lengths
 
@@ -101,7 +102,7 @@ class Rows(ABC):
     @cached_property
     def lengths(self) -> Float64:
         return self.store.array(
-            "lengths", lambda: np.hstack(list(self.map_blocks(checked_lengths, "Measuring")))
+            "lengths", lambda: checked_lengths(np.hstack(list(self.map_blocks(lengths_of, "Measuring"))))
         )
 
     @cached_property
@@ -161,6 +162,7 @@ class MatrixRows(Rows):
     def __init__(self, matrix: Float32, store: Store) -> None:
         super().__init__(matrix.shape[0], matrix.shape[1], store)
         self._matrix = matrix
+        self._recent: list[tuple[bytes, Float32]] = []
 
     def __getitem__(self, which: slice | Ids) -> Float32:
         return self._matrix[which]
@@ -175,10 +177,23 @@ class MatrixRows(Rows):
         for group in self._groups_of(directions):
             narrow = group.astype(np.float32)
             together = len(group) > MOST_ONE_BY_ONE
-            products = narrow @ self._matrix.T if together else [self._matrix @ one for one in narrow]
-            for dots in products:
-                dots *= self._narrow_inverse_lengths
-                yield Estimate(dots, cosine_margin(self.dims, np.float32))
+            for cosines in self._cosines(narrow) if together else map(self._cosines_of_one, narrow):
+                yield Estimate(cosines, cosine_margin(self.dims, np.float32))
+
+    def _cosines(self, directions: Float32) -> Float32:
+        """For one direction or several."""
+        cosines = directions @ self._matrix.T
+        cosines *= self._narrow_inverse_lengths
+        return cosines
+
+    def _cosines_of_one(self, direction: Float32) -> Float32:
+        """The last few are kept: a figure asks again what its lists did, and each new width does so too."""
+        key = direction.tobytes()
+        recent = dict(self._recent)  # A copy, since threads may ask at once.
+        cosines = recent.pop(key) if key in recent else self._cosines(direction)
+        cosines.flags.writeable = False
+        self._recent = [*recent.items(), (key, cosines)][-_DIRECTIONS_KEPT:]
+        return cosines
 
     @cached_property
     def _narrow_inverse_lengths(self) -> Float32:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 import zlib
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
@@ -41,14 +42,18 @@ class Vocabulary(Sequence[str]):
         self.sources = sources  # If these are the words that two models share, the models' own vocabularies.
         self._text = arrays["text"].data  # Every key's UTF-8: the words, then the aliases.
         self._offsets = arrays["offsets"]
+        # For one number at a time, a memoryview is several times as quick as an array.
+        self._bounds, self._hashes, self._hash_order = (
+            arrays[name].data for name in ("offsets", "hashes", "hash_order")
+        )
         self._alias_rows = arrays["alias_rows"]
         self._size = len(self._offsets) - 1 - len(self._alias_rows)
 
     @classmethod
     def of(cls, words: Sequence[str], aliases: Mapping[str, int] | None = None) -> "Vocabulary":
         """Index distinct words, and aliases that map other keys to rows."""
-        aliases = aliases or {}
-        encoded = [key.encode(*_UTF8) for keys in (words, aliases) for key in keys]
+        aliases, (encoding, errors) = aliases or {}, _UTF8
+        encoded = [key.encode(encoding, errors) for keys in (words, aliases) for key in keys]
         offsets = np.zeros(len(encoded) + 1, np.int64)
         np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)), out=offsets[1:])
         hashes = np.fromiter(map(zlib.crc32, encoded), np.uint32, len(encoded))
@@ -105,7 +110,8 @@ class Vocabulary(Sequence[str]):
 
     def take(self, rows: Ids) -> list[str]:
         bounds = zip(self._offsets[rows].tolist(), self._offsets[rows + 1].tolist(), strict=True)
-        return [str(self._text[start:stop], *_UTF8) for start, stop in bounds]
+        text, (encoding, errors) = self._text, _UTF8
+        return [str(text[start:stop], encoding, errors) for start, stop in bounds]
 
     def items(self) -> Iterator[tuple[str, int]]:
         """Every key with its row: the words, then the aliases."""
@@ -144,10 +150,10 @@ class Vocabulary(Sequence[str]):
         return np.flatnonzero(found >= 0), found[found >= 0]
 
     def _index_of(self, key: str) -> int | None:
-        hashes, wanted = self.arrays["hashes"], np.uint32(zlib.crc32(key.encode(*_UTF8)))
-        position = int(hashes.searchsorted(wanted))
+        hashes, wanted = self._hashes, zlib.crc32(key.encode(*_UTF8))
+        position = bisect_left(hashes, wanted)
         while position < len(hashes) and hashes[position] == wanted:
-            index = int(self.arrays["hash_order"][position])
+            index: int = self._hash_order[position]
             if self._key(index) == key:
                 return index
             position += 1
@@ -219,7 +225,7 @@ class Vocabulary(Sequence[str]):
         return rows
 
     def _key(self, index: int) -> str:
-        return str(self._text[self._offsets[index] : self._offsets[index + 1]], *_UTF8)
+        return str(self._text[self._bounds[index] : self._bounds[index + 1]], *_UTF8)
 
     def _keys(self, first: int, last: int) -> Iterator[str]:
         text = bytes(self._text)

@@ -40,6 +40,14 @@ def _decimals(block: Float32, separator: str) -> list[memoryview]:
     return [view[start : end + 1] for start, end in zip(starts, ends.tolist(), strict=True)]
 
 
+def _raw_rows(block: Float32) -> list[bytes]:
+    """The C tool's own readers need the newline that it puts after each vector. gensim skips it."""
+    lines = np.full((len(block), block[0].nbytes + 1), ord("\n"), np.uint8)
+    lines[:, :-1] = np.ascontiguousarray(block).view(np.uint8)
+    rows: list[bytes] = lines.view(f"V{lines.shape[1]}").ravel().tolist()
+    return rows
+
+
 def _spelled(entries: Entries, keys: list[str]) -> list[str]:
     """The keys, such that one which did not decode will encode as the bytes that its file had."""
     undecoded = entries.space.model.undecoded
@@ -59,7 +67,8 @@ def _write_records(
 ) -> None:
     def records(block: Float32, ids: Ids) -> bytes:
         keys = _spelled(entries, entries.space.vocabulary.take(ids))
-        leads = (lead(key).encode(*_BYTES_KEPT) for key in keys)
+        encoding, errors = _BYTES_KEPT
+        leads = [text.encode(encoding, errors) for text in map(lead, keys)]
         return pack(b"".join(chain.from_iterable(zip(leads, numbers(block), strict=True))))
 
     file.write(pack(header.encode()))
@@ -117,8 +126,7 @@ TEXT = Format(
 )
 BINARY = Format(
     "word2vec binary",
-    # The C tool's own readers need the newline that it puts after each vector. gensim skips it.
-    partial(_write_word2vec, lambda block: (row.tobytes() + b"\n" for row in block)),
+    partial(_write_word2vec, _raw_rows),
     unfit=rf"[ \n]|\A\Z|{NOT_UTF8}",
     guessed=True,
 )

@@ -206,3 +206,16 @@ def test_project_takes_vectors_as_the_file_has_them(space):
 def test_project_refuses_what_is_no_vector_of_the_model(space, method, points):
     with pytest.raises(ee.QueryError):
         space.reduce(5, method).project(points)
+
+
+@pytest.mark.parametrize("method", ["svd", "pca"])
+def test_lengths_at_a_width_do_not_depend_on_the_widths_asked_before(method):
+    matrix = np.random.default_rng(3).normal(1, 1, (400, 70)).astype(np.float32)
+    words = [f"w{row}" for row in range(len(matrix))]
+    dragged = ee.Space(words, matrix)
+    for dims in (40, 70, 3, 16, 33, 64, 48):
+        small = dragged.reduce(dims, method)
+        expected = np.linalg.norm(small.vectors.astype(np.float64), axis=1)
+        np.testing.assert_allclose(small.rows.lengths, expected, rtol=1e-7)
+        fresh = ee.Space(words, matrix).reduce(dims, method)
+        np.testing.assert_allclose(small.rows.lengths, fresh.rows.lengths, rtol=1e-7)

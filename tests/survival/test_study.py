@@ -355,7 +355,7 @@ def test_a_method_that_is_fitted_to_the_lists_has_no_say_in_the_verdict(space):
     assert beside.verdict.startswith(ee.study(space, dims=24, method="svd").verdict.splitlines()[0])
     assert "It loses the lengths." in beside.verdict
     assert beside.to_dict()["rows"][1]["caveat"]["text"] == "It loses the lengths."
-    assert any("It loses the lengths." in text.get_text() for text in beside.plot().texts)
+    assert "It loses the lengths." in " ".join(text.get_text() for text in beside.plot().texts)
 
 
 def test_the_caveat_outlasts_later_steps(space):
