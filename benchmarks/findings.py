@@ -154,11 +154,10 @@ def methods(sets: Sets, folder: Path) -> None:
 
 
 def people(sets: Sets, _folder: Path) -> None:
-    """The benchmarks are in English."""
-    for name, source in sets.items():
-        if name != "portuguese":
-            scores = ee.evaluate(ee.load(source), method=["svd", "whiten", "ppa", "learned"], dims=DIMS)
-            print(_TITLES[name], scores, sep="\n", end="\n\n")
+    """The benchmarks are English words."""
+    for name in [name for name in sets if name in ("sample", "english38", "english35")]:
+        scores = ee.evaluate(ee.load(sets[name]), method=["svd", "whiten", "ppa"], dims=DIMS)
+        print(_TITLES[name], scores, sep="\n", end="\n\n")
 
 
 def bits(sets: Sets, _folder: Path) -> None:
