@@ -185,10 +185,11 @@ def pair_up(first: BaseSpace, second: "BaseSpace | Pairing") -> Pairing:
             f"{first.name} and {second.name} share no words (their first are {quote(first.vocabulary[0])} and "
             f"{quote(second.vocabulary[0])}): compare files that spell their words alike."
         )
-    notice(
-        f"{first.name} ({counted(len(first), 'word')}) and {second.name} ({len(second):,}) "
-        f"share {counted(len(first_ids), 'word')}: only those are searched."
-    )
+    if len(first_ids) < max(len(first), len(second)):
+        notice(
+            f"{first.name} ({counted(len(first), 'word')}) and {second.name} ({len(second):,}) "
+            f"share {counted(len(first_ids), 'word')}: only those are searched."
+        )
     keep_subwords = first.subwords is not None and second.subwords is not None
     before = first.subset(first_ids, vocabulary, keep_subwords=keep_subwords)
     after = second.subset(second_ids, vocabulary, keep_subwords=keep_subwords)

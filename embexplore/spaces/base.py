@@ -130,9 +130,9 @@ class BaseSpace:
             part = before.subset(ids, vocabulary, keep_subwords=keep_subwords)
             return part.prepared(center=projection.mean is not None, normalize=projection.rescale is not None)
         subwords = self.subwords if keep_subwords else None
-        return BaseSpace(
-            self.model, vocabulary, SubsetRows(self.rows, ids), subwords, self.changes, fitted=self.fitted
-        )
+        # With every row in its place, the rows keep their cached lengths and fits.
+        rows = self.rows if np.array_equal(ids, np.arange(len(self))) else SubsetRows(self.rows, ids)
+        return BaseSpace(self.model, vocabulary, rows, subwords, self.changes, fitted=self.fitted)
 
     def _child(
         self, rows: Rows, from_parent: PointMap | None, change: str, reduction: Reduction | None

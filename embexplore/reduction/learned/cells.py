@@ -10,7 +10,7 @@ import numpy as np
 
 from embexplore._support.arrays import Float32, Ids
 from embexplore._support.parallel import spans
-from embexplore.reduction.learned.compiled import Lists, compiled, for_each
+from embexplore.reduction.learned.compiled import Lists, compiled, for_each, inlined
 from embexplore.search.hits import NO_ROW
 
 Points = Callable[[Ids], Float32]  # Gives the points with these ids. Their mean should be near the origin.
@@ -114,7 +114,7 @@ def _nearest_cells(points: Points, ids: Ids, centres: Float32, probes: int) -> t
     return homes, probed
 
 
-@compiled
+@inlined
 def _insert(
     lists: Lists, distances: Float32, owner: int, last: int, row: np.int64, distance: np.float32
 ) -> None:

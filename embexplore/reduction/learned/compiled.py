@@ -16,17 +16,22 @@ Item = TypeVar("Item")
 Lists = NDArray[np.int32]  # Row ids along the last axis, and NO_ROW in the places that are empty.
 
 _LINE_BYTES = 64
+_OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": True, "error_model": "numpy"}
 
 
 def compiled(function: Function) -> Function:
     """Machine code that frees the interpreter lock. It may reorder sums, and must never meet ∞ or NaN."""
-    options: dict[str, Any] = {"nogil": True, "fastmath": True, "error_model": "numpy"}
     kernel: Any
     try:
-        kernel = njit(cache=True, **options)(function)
+        kernel = njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # No folder can be written, so each run compiles afresh.
-        kernel = njit(**options)(function)
+        kernel = njit(**_OPTIONS)(function)
     return kernel  # type: ignore[no-any-return]
+
+
+def inlined(function: Function) -> Function:
+    """For a step that `compiled` code calls. As a call, it would round differently once it came from the cache."""
+    return njit(inline="always", **_OPTIONS)(function)  # type: ignore[no-any-return]
 
 
 def for_each(work: Callable[[Item], object], items: Iterable[Item], total: int | None = None) -> None:

@@ -19,7 +19,7 @@ import numpy as np
 
 from embexplore._support.arrays import Float32, Ids
 from embexplore._support.parallel import spans, worker_count
-from embexplore.reduction.learned.compiled import Lists, compiled, for_each
+from embexplore.reduction.learned.compiled import Lists, compiled, for_each, inlined
 from embexplore.reduction.learned.tuning import Tuning
 from embexplore.search.hits import NO_ROW
 
@@ -142,7 +142,7 @@ def _add_for_owners(
                 shares.stretches[index, metric, place] = slopes[place] * (squares[place] - excess)
 
 
-@compiled
+@inlined
 def _set_slopes(
     squares: Float32, wanted: Float32, least_scale: np.float32, pairs: Pairs, slopes: Float32
 ) -> None:

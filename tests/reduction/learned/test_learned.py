@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -172,6 +173,20 @@ def test_the_fit_its_caveat_and_the_true_neighbours_are_cached(tmp_path, monkeyp
     )
     again = subprocess.check_output([sys.executable, "-c", script, tmp_path / "model.txt"], text=True)
     assert again.strip() == f"{first.caveat.text} {first.vectors.sum()!s} False"
+
+
+@pytest.mark.slow
+def test_the_first_fit_ever_equals_one_whose_loops_were_compiled_earlier(tmp_path):
+    np.save(tmp_path / "rows.npy", wordlike_matrix(count=300))
+    script = (
+        "import sys, numpy, embexplore; rows = numpy.load(sys.argv[1]);"
+        "print(embexplore.Space(map(str, range(len(rows))), rows).reduce(6, 'learned').vectors.tobytes().hex())"
+    )
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "compiled")}
+    command = [sys.executable, "-c", script, tmp_path / "rows.npy"]
+    assert subprocess.check_output(command, env=environment) == subprocess.check_output(
+        command, env=environment
+    )
 
 
 def test_other_methods_import_none_of_it():
