@@ -18,7 +18,7 @@ from benchmarks.markdown import print_row
 from benchmarks.process import run
 
 _MOST_ROUNDS = 7
-_SECONDS_OF_ROUNDS = 15
+_SECONDS_OF_ROUNDS = 8
 _LEAST_AGREEMENT = 0.9
 
 

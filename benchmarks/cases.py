@@ -138,7 +138,12 @@ CASES = {
         is_new=True,
     ),
     "changed": Case(
-        "`examples --by changed`", None, None, "examples --by changed", skipped=_HUGE, is_new=True
+        "`examples --by changed`",
+        None,
+        None,
+        f"examples --by changed --limit {job.ALL_WORDS_LIMIT}",
+        skipped=_HUGE,
+        is_new=True,
     ),
     "page": Case("`compare --html`", None, None, "compare {0} --html written.html", is_new=True),
     "figure": Case("`compare --plot`", None, None, "compare {0} --plot written.png"),

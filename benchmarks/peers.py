@@ -53,11 +53,18 @@ def _two_lists(matrix: Any, row: int, words: list[str]) -> dict[str, Any]:
     return lists
 
 
-def _compare(vectors: Any, word: str) -> Work:
+def _exact_pca(dims: int, width: int) -> Any:
+    """On wide rows, scikit-learn's default is approximate. ARPACK is its quickest exact solver there."""
     from sklearn.decomposition import PCA
 
+    return PCA(dims, svd_solver="covariance_eigh" if width <= 1000 else "arpack")
+
+
+def _compare(vectors: Any, word: str) -> Work:
+    pca = _exact_pca(job.DIMS, vectors.vector_size)
+
     def work() -> Records:
-        spaces = {"original": vectors.vectors, "reduced": PCA(job.DIMS).fit_transform(vectors.vectors)}
+        spaces = {"original": vectors.vectors, "reduced": pca.fit_transform(vectors.vectors)}
         return [
             {
                 name: _two_lists(rows, vectors.get_index(word), vectors.index_to_key)
@@ -203,14 +210,14 @@ def write_text(folder: Path) -> Work:
 
 def reduce(folder: Path) -> Work:
     from gensim.models import KeyedVectors
-    from sklearn.decomposition import PCA
 
     vectors = _native(folder)
+    pca = _exact_pca(job.WRITTEN_DIMS, vectors.vector_size)
 
     def work() -> Records:
         small = KeyedVectors(job.WRITTEN_DIMS)
         small.index_to_key, small.key_to_index = vectors.index_to_key, vectors.key_to_index
-        small.vectors = PCA(job.WRITTEN_DIMS).fit_transform(vectors.vectors)
+        small.vectors = pca.fit_transform(vectors.vectors)
         small.save_word2vec_format(str(folder / "written.bin"), binary=True)
         return []
 

@@ -28,7 +28,8 @@ MEDIA_TYPES = {
     "csv": "text/csv",
     "json": "application/json",
 }
-_BACKGROUND_WORDS = 2_500
+FEWEST_DOTS, MOST_DOTS = 300, 2_500  # For the unnamed words of a plane.
+_WIDEST_WITH_ALL_DOTS = 768
 
 
 def shown(word: str) -> str:
@@ -38,10 +39,10 @@ def shown(word: str) -> str:
 
 def answer_record(original: BaseSpace, reduced: BaseSpace | Pairing, query: str, k: int) -> Record:
     """`comparison_record` of a new comparison, with one pass over each space's vectors in all."""
-    return _record(*_compared(original, reduced, query, k), _BACKGROUND_WORDS)
+    return _record(*_compared(original, reduced, query, k), MOST_DOTS)
 
 
-def comparison_record(comparison: Comparison, *, most_others: int = _BACKGROUND_WORDS) -> Record:
+def comparison_record(comparison: Comparison, *, most_others: int = MOST_DOTS) -> Record:
     """All that the Neighbours view draws. Each plane has at most `most_others` unnamed words."""
     viewpoints = viewpoints_in(comparison.pairing, comparison.asked, comparison.original.among)
     return _record(comparison, viewpoints, most_others)
@@ -56,6 +57,9 @@ def _compared(
 
 
 def _record(comparison: Comparison, viewpoints: list[Viewpoint], most_others: int) -> Record:
+    # The work of reducing a dot's vector grows with the square of the width.
+    affordable = int(MOST_DOTS * (_WIDEST_WITH_ALL_DOTS / comparison.pairing.before.dims) ** 2)
+    most_others = min(most_others, max(FEWEST_DOTS, affordable))
     planes = planes_of(comparison, most_others=most_others, viewpoints=viewpoints)
     nearest = nearest_ids(comparison, viewpoints[0])
     neighborhoods = neighborhoods_of(comparison, nearest)
@@ -84,7 +88,7 @@ def _record(comparison: Comparison, viewpoints: list[Viewpoint], most_others: in
 def original_record(space: BaseSpace, query: str, k: int) -> Record:
     """The first half of a comparison, for as long as its second space is not fitted."""
     with_itself, viewpoints = _compared(space, space, query, k)
-    record = _record(with_itself, viewpoints, _BACKGROUND_WORDS)
+    record = _record(with_itself, viewpoints, MOST_DOTS)
     comparison = record["comparison"]
     comparison["explanation"] = explain_first_space(with_itself)
     del (

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from embexplore._support.arrays import Float32, Float64, Ids
-from embexplore._support.parallel import in_parallel
+from embexplore._support.parallel import in_parallel, spans
 from embexplore._support.ranks import spearman
 from embexplore.survival.sweep import Sweep
-from embexplore.vectors.metrics import COSINE, EUCLIDEAN, degrees_of, lengths_of
+from embexplore.vectors.metrics import EUCLIDEAN, degrees_of, dots_of, inverse_of, lengths_of
 
+_VALUES_AT_ONCE = 2**15
 _ROUNDING = 2e-7  # Values that tied before must not be told apart by float32 rounding after.
 
 
@@ -22,10 +23,19 @@ class PairValues(NamedTuple):
 
     @classmethod
     def of(cls, first: Float32, second: Float32) -> "PairValues":
-        a, b = first.astype(np.float64), second.astype(np.float64)
-        cosines = np.nan_to_num(COSINE.keys(a, b))  # A word reduced to zero counts as unrelated.
-        shuffled = EUCLIDEAN.keys_at(np.roll(cosines, 1), lengths_of(a), lengths_of(b)).astype(np.float64)
-        return cls(degrees_of(cosines), EUCLIDEAN.scores(EUCLIDEAN.keys(a, b)), EUCLIDEAN.scores(shuffled))
+        # In parts, so that the float64 copies stay in the processor's cache.
+        parts = spans(len(first), max(1, _VALUES_AT_ONCE // first.shape[1]))
+        cosines, keys, *lengths = np.hstack([_measures(first[part], second[part]) for part in parts])
+        shuffled = EUCLIDEAN.keys_at(np.roll(cosines, 1), *lengths).astype(np.float64)
+        return cls(degrees_of(cosines), EUCLIDEAN.scores(keys), EUCLIDEAN.scores(shuffled))
+
+
+def _measures(first: Float32, second: Float32) -> Float64:
+    """(4, pair): the cosine, the Euclidean key and both lengths. A word reduced to zero counts as unrelated."""
+    a, b = first.astype(np.float64), second.astype(np.float64)
+    length_a, length_b = lengths_of(a), lengths_of(b)
+    cosines = dots_of(a, b) * inverse_of(length_a * length_b)
+    return np.array([cosines, EUCLIDEAN.keys(a, b), length_a, length_b])
 
 
 def pair_values(sweep: Sweep, pairs: Ids) -> list[list[PairValues]]:

@@ -17,7 +17,7 @@ from embexplore.reduction import PCA, STUDIED_BY_DEFAULT, SVD, default_dims, met
 from embexplore.reduction.method import FitOptions, Method
 from embexplore.reduction.rescaling import check_rescale
 from embexplore.spaces.base import BaseSpace
-from embexplore.survival.sweep import NestedSweep, Sweep
+from embexplore.survival.sweep import Sweep, nested_sweep
 
 SEEDS = 5  # For a quick method that uses the seed.
 SHORTENING, CENTRING = "shortening", "centring"
@@ -149,7 +149,7 @@ class Plan:
         seed = (self._options.seed + seed_index) % 2**32
         spaces = [self._space_for(method, setting, seed) for setting in settings]
         return Trial(
-            settings, NestedSweep(spaces) if len(spaces) > 1 else Sweep(spaces), seed_index, seed_count
+            settings, nested_sweep(spaces) if len(spaces) > 1 else Sweep(spaces), seed_index, seed_count
         )
 
     def _space_for(self, method: Method | None, setting: Setting, seed: int) -> BaseSpace:

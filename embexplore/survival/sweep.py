@@ -1,19 +1,23 @@
 """The neighbours of many queries in several spaces, from one pass over the rows."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from embexplore._support.arrays import Float32, Ids
-from embexplore._support.parallel import spans
+from embexplore._support.parallel import in_parallel, spans
 from embexplore.feedback import progress
 from embexplore.queries.sets import QuerySet
 from embexplore.reduction.projection import ProjectedRows
 from embexplore.search.tiles import TileSearch, run_searches
 from embexplore.spaces.base import BaseSpace
 from embexplore.vectors.metrics import RIVALS
+from embexplore.vectors.rows import MatrixRows
+from embexplore.vectors.store import Store
 
-_VALUES_AT_ONCE = 2**24
+_VALUES_AT_ONCE, _MOST_VALUES_HELD = 2**24, 2**26
+_ROWS_AT_ONCE = 512
 
 
 class Sweep:
@@ -56,6 +60,22 @@ class NestedSweep(Sweep):
         block = widest.parent[which]
         coordinates = widest.projection.coordinates(block)
         return [rows.projection.finish(coordinates, block).astype(np.float32) for rows in members]
+
+
+def nested_sweep(spaces: Sequence[BaseSpace]) -> Sweep:
+    """A study reads a row again for each of its pairs and lists. Where all rows fit, they are projected once."""
+    sweep, count = NestedSweep(spaces), len(spaces[0])
+    if count * sum(space.dims for space in spaces) > _MOST_VALUES_HELD:
+        return sweep
+    matrices = [np.empty((count, space.dims), np.float32) for space in spaces]
+
+    def fill(span: slice) -> None:
+        for matrix, block in zip(matrices, sweep.vectors(span), strict=True):
+            matrix[span] = block
+
+    list(in_parallel(fill, spans(count, _ROWS_AT_ONCE)))
+    rows = [MatrixRows(matrix, Store()) for matrix in matrices]
+    return Sweep([replace(space, rows=own) for space, own in zip(spaces, rows, strict=True)])
 
 
 def neighbor_lists(space: BaseSpace, queries: QuerySet, depth: int) -> Ids:

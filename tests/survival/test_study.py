@@ -39,7 +39,9 @@ def unit(matrix):
     return matrix / np.linalg.norm(matrix.astype(np.float64), axis=1, keepdims=True)
 
 
-def test_every_default_row_keeps_what_brute_force_keeps(space):
+@pytest.mark.parametrize("values_held", [0, 2**26])
+def test_every_default_row_keeps_what_brute_force_keeps(space, values_held, monkeypatch):
+    monkeypatch.setattr("embexplore.survival.sweep._MOST_VALUES_HELD", values_held)
     result = ee.study(space, dims=[4, 12], sample=50, within=15, seed=3)
     assert [(row.method, row.dims) for row in result.results] == [
         *[(method, dims) for method in ("svd", "svd+rescale", "pca") for dims in (4, 12)],

@@ -19,7 +19,7 @@ from embexplore.display import markup
 from embexplore.display.blocks import Alternatives, Block
 from embexplore.display.result import Record
 from embexplore.errors import QueryError
-from embexplore.explorer.answers import comparison_record, shown
+from embexplore.explorer.answers import FEWEST_DOTS, MOST_DOTS, comparison_record, shown
 from embexplore.explorer.sharing.document import document
 from embexplore.explorer.sharing.ladder import Ladder
 from embexplore.explorer.sharing.limits import check_k, check_queries
@@ -31,8 +31,8 @@ from embexplore.queries.query import Query, QueryLike
 from embexplore.spaces.base import BaseSpace
 
 _ROLE = "the page"
-# The planes' grey dots are most of a file, so its answers share a number of them, within these bounds for each.
-_ALL_DOTS, _FEWEST_DOTS, _MOST_DOTS = 25_000, 300, 2_500
+# The planes' grey dots are most of a file, so its answers share this many.
+_ALL_DOTS = 25_000
 _FRAME_STYLE = "width:100%;height:860px;border:1px solid #8884;border-radius:6px;resize:vertical"
 
 
@@ -119,7 +119,7 @@ def _answers(opening: dict[str, Comparison], ladder: Ladder) -> dict[str, list[R
         if comparison.opposite is not None:
             ends.setdefault(comparison.opposite.query, comparison.opposite)
     count = len(ladder.widths) * len(ends)
-    dots = max(_FEWEST_DOTS, min(_MOST_DOTS, _ALL_DOTS // count))
+    dots = max(FEWEST_DOTS, min(MOST_DOTS, _ALL_DOTS // count))
     answers: dict[str, list[Record]] = {name: [] for name in ends}
     with progress("Making the page", count) as advance:
         for dims in ladder.widths:
