@@ -75,16 +75,19 @@ class _Sketch:
         import numkong
 
         query, (scale,), (error,) = _rounded(direction[None])
-        cosines = self._scales * scale
+        # u·q − ũ·q̃ = (u − ũ)·q + ũ·(q − q̃), and ‖ũ‖ ≤ 1 + its error.
+        shared = float(error) * (1 + self._largest_error) + 2 * cosine_margin(0, np.float32)
+        cosines, margins = np.empty((2, len(self._scales)), np.float32)
 
         def multiply(part: tuple[slice, Any]) -> None:
             span, packed = part
-            cosines[span] *= np.asarray(numkong.dots_packed(query, packed))[0].astype(np.float32)
+            cosines[span] = np.asarray(numkong.dots_packed(query, packed))[0]
+            cosines[span] *= self._scales[span]
+            cosines[span] *= scale
+            np.add(self._errors[span], shared, out=margins[span])
 
         list(in_parallel(multiply, self._parts))
-        # u·q − ũ·q̃ = (u − ũ)·q + ũ·(q − q̃), and ‖ũ‖ ≤ 1 + its error.
-        shared = float(error) * (1 + self._largest_error) + 2 * cosine_margin(0, np.float32)
-        return Estimate(cosines, self._errors + shared)
+        return Estimate(cosines, margins)
 
 
 class Sketcher:

@@ -21,7 +21,7 @@ from embexplore.vectors.rows import Rows, cosine_margin
 
 # A short word can be a neighbour from any rank, so a query needs its cosine with every word.
 _COSINES_AT_ONCE, _FEWEST_QUERIES_AT_ONCE = 2**22, 48
-_QUERIES_PER_TASK, _ROWS_PER_TASK = 8, 4096
+_QUERIES_PER_TASK, _ROWS_PER_TASK = 2, 4096
 _FIRST_DEPTH = 256
 
 
