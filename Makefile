@@ -12,7 +12,7 @@ test: .venv/has-test
 	$(BIN)/python -m pytest
 
 quick: .venv/has-test
-	$(BIN)/python -m pytest -m "not slow"
+	$(BIN)/python -m pytest -m "not slow" --numprocesses auto --maxprocesses 4
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .
