@@ -55,8 +55,25 @@ def test_the_advice_is_that_of_exact_searches_in_fewer_of_them(keep, monkeypatch
 
     dims, searches = advise()
     monkeypatch.setattr(
-        forecast.Forecast, "assured", lambda self, recipe, keep: self.evaluator.assured(recipe)
+        forecast.ShortlistForecast, "assured", lambda self, recipe, keep: self.evaluator.assured(recipe)
     )
     exact_dims, exact_searches = advise()
     assert abs(dims - exact_dims) <= 1
     assert searches < exact_searches
+
+
+def test_rows_from_beyond_the_shortlists_do_not_inflate_the_advice():
+    # Each word has 11 copies that only dimensions 20 to 22 set apart. Without those, the copies fill its lists.
+    rng = np.random.default_rng(0)
+    matrix = np.zeros((12, 60, 64), np.float32)
+    matrix[..., :4] = rng.normal(size=(60, 4))
+    matrix[..., 20:23] = 40 * rng.normal(size=(12, 1, 3))
+    matrix = matrix.reshape(-1, 64)
+
+    def kept(dims):
+        return kept_by_word(matrix, matrix[:, :dims], "euclidean", 10).mean()
+
+    smallest = next(dims for dims in range(18, 64) if kept(dims) >= 0.99)
+    assert smallest > 20
+    advice = ee.shrink(space_of(matrix), keep=0.98, method="truncate", dtype="float32", metric="euclidean")
+    assert advice.choice.recipe.dims == smallest

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 from embexplore.codecs.codec import Codec
 from embexplore.feedback import progress
 from embexplore.reduction import METHODS, default_dims
 from embexplore.reduction.method import Method
-from embexplore.survival.advice.forecast import Forecast
+from embexplore.survival.advice.forecast import Forecast, MisledError, ShortlistForecast
 from embexplore.survival.advice.measuring import Evaluator
 from embexplore.survival.advice.recipes import Family, Menu, Recipe
 from embexplore.survival.advice.searching import best_method, confirmed, smallest_that_keeps
@@ -34,19 +34,33 @@ class Competition:
 
     def smallest(self, keep: float) -> list[Finalist]:
         """Each family's smallest recipe that keeps `keep`, or else its largest. The best comes first."""
+        search = ShortlistForecast(self.search)
+        try:
+            return self._smallest(keep, search, ShortlistForecast(self.judge, search))
+        except (
+            MisledError
+        ):  # In a token table, a crowd of tokens near the mean can come from far down the lists.
+            return self._smallest(keep, Forecast(self.search), Forecast(self.judge))
+
+    def _smallest(self, keep: float, search: Forecast, judge: Forecast) -> list[Finalist]:
+        def smallest_in(family: Family, dims: int) -> Finalist:
+            first_dims = default_dims(self.menu.width) if family.is_slow else dims
+            place = smallest_that_keeps(family, keep, search, first_dims)
+            return Finalist(family, confirmed(family, place, keep, judge))
+
         with progress("Trying sizes", len(self.codecs) + 3) as advance:
-            method, dims = self._narrowest_method(keep, self.codecs[0])
+            method, dims = self._narrowest_method(keep, self.codecs[0], search)
             advance(1)
             finalists = []
             for family in self._families(method, coarse=True):
-                finalists.append(self._smallest_in(family, keep, dims))
+                finalists.append(smallest_in(family, dims))
                 advance(1)
             finalists.sort(key=lambda one: self._place_by_size(one.recipe, keep))
             # The best method before a coarse codec may be another than before the finest.
             leader = finalists[0].family
             if leader.has_quick_method and leader.codec is not self.codecs[0]:
-                method, dims = self._narrowest_method(keep, leader.codec)
-                rival = self._smallest_in(self.menu.quick_families(leader.codec, method)[-1], keep, dims)
+                method, dims = self._narrowest_method(keep, leader.codec, search)
+                rival = smallest_in(self.menu.quick_families(leader.codec, method)[-1], dims)
                 finalists[0] = min(finalists[0], rival, key=lambda one: self._place_by_size(one.recipe, keep))
         return finalists
 
@@ -73,19 +87,6 @@ class Competition:
             finalists, key=lambda one: (-self.search.assured(one.recipe), one.recipe.bytes_per_word)
         )
 
-    def _smallest_in(self, family: Family, keep: float, dims: int) -> Finalist:
-        first_dims = default_dims(self.menu.width) if family.is_slow else dims
-        place = smallest_that_keeps(family, keep, self._search_forecast, first_dims)
-        return Finalist(family, confirmed(family, place, keep, self._judge_forecast))
-
-    @cached_property
-    def _search_forecast(self) -> Forecast:
-        return Forecast(self.search)
-
-    @cached_property
-    def _judge_forecast(self) -> Forecast:
-        return Forecast(self.judge, self._search_forecast)
-
     def _place_by_size(self, recipe: Recipe, keep: float) -> tuple[bool, int]:
         return self.judge.assured(recipe) < keep, self.judge.maker.total_bytes(recipe)
 
@@ -107,16 +108,16 @@ class Competition:
             families.append(self.menu.slow_family(self.codecs, self.named, coarse=coarse))
         return families
 
-    def _narrowest_method(self, keep: float, codec: type[Codec]) -> tuple[Method, int]:
+    def _narrowest_method(self, keep: float, codec: type[Codec], search: Forecast) -> tuple[Method, int]:
         """The quick method that keeps `keep` in the fewest dimensions under this codec, and that width."""
         method, dims = self._quick_methods[0], default_dims(self.menu.width)
         family = self.menu.quick_families(codec, method)[0]
         if family.method is None or self._is_reduction_given:
             return method, dims
-        place = min(smallest_that_keeps(family, keep, self._search_forecast, dims), len(family.recipes) - 1)
+        place = min(smallest_that_keeps(family, keep, search, dims), len(family.recipes) - 1)
         # A method that does no better just below this width cannot improve on it.
         below = family.recipes[max(0, place - 1)]
-        assured = partial(self._search_forecast.assured, keep=keep)
+        assured = partial(search.assured, keep=keep)
         rival = best_method(below, self._quick_methods, assured)
         if assured(below._replace(method=rival.name)) >= keep:
             return rival, below.dims

@@ -60,7 +60,7 @@ def confirmed(family: Family, place: int, keep: float, judge: Forecast) -> Recip
     """The recipe at `place`, or a larger one, on which the judge agrees. Failing that, the largest."""
 
     def is_agreed(recipe: Recipe) -> bool:
-        return judge.assured(recipe, keep) >= keep and judge.evaluator.assured(recipe) >= keep
+        return judge.assured(recipe, keep) >= keep and judge.measured(recipe) >= keep
 
     last, step = len(family.recipes) - 1, 1
     place = min(place, last)
