@@ -48,7 +48,6 @@ def test_trained_vectors_open_as_gensim_has_them():
 
 
 def test_an_index_of_reduced_vectors_finds_most_of_the_true_neighbours():
-    pytest.importorskip("faiss")
     found = follow("Index reduced vectors")["found"]
     exact = {word for word, _ in ee.load().near("mouse", 9)}
     assert found[:2] == ["mouse", "mice"]
@@ -56,7 +55,6 @@ def test_an_index_of_reduced_vectors_finds_most_of_the_true_neighbours():
 
 
 def test_an_index_of_sign_bits_finds_the_words_with_the_fewest_differing_signs():
-    pytest.importorskip("faiss")
     found = follow("Index sign bits")["found"]
     space = ee.load()
     differing = ((space.vectors > 0) != (space["mouse"] > 0)).sum(axis=1)
