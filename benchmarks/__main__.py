@@ -130,7 +130,7 @@ def _warm_up(folder: Path, environment: dict[str, str]) -> None:
     """Fill the cache with the models, the fits and the lengths, as a user's first runs would."""
     word = job.queries(folder)[0]
     lines = [f"compare {word} --method {method} --dims {job.DIMS}" for method in ("pca", "svd")]
-    for line in (*lines, f"near {word} --limit {job.ALL_WORDS_LIMIT}", f"near {word} -m second.bin"):
+    for line in (*lines, f"near --row 0 --limit {job.ALL_WORDS_LIMIT}", f"near {word} -m second.bin"):
         run([sys.executable, "-m", "embexplore", *line.split()], environment, folder / "output.json")
 
 
