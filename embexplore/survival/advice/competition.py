@@ -37,9 +37,8 @@ class Competition:
         search = ShortlistForecast(self.search)
         try:
             return self._smallest(keep, search, ShortlistForecast(self.judge, search))
-        except (
-            MisledError
-        ):  # In a token table, a crowd of tokens near the mean can come from far down the lists.
+        except MisledError:
+            # In a token table, a crowd of tokens near the mean can come from far down the lists.
             return self._smallest(keep, Forecast(self.search), Forecast(self.judge))
 
     def _smallest(self, keep: float, search: Forecast, judge: Forecast) -> list[Finalist]:
