@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import embexplore as ee
+from benchmarks.markdown import print_row
 from embexplore.writing import save
 
 _BYTES = 40
@@ -51,7 +52,7 @@ def main() -> None:
         os.environ["EMBEXPLORE_CACHE"] = str(Path(folder, "cache"))
         _measure(1000, Path(folder))  # Loads numba.
         for count in map(int, sys.argv[1:]):
-            print(f"| {' | '.join(_measure(count, Path(folder)))} |", flush=True)
+            print_row(_measure(count, Path(folder)))
 
 
 if __name__ == "__main__":

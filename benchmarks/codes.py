@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_info
 
 import embexplore as ee
 from benchmarks.held_out import NAMES, HeldOut, held_out, kept, nearest, unit
+from benchmarks.markdown import print_row
 from embexplore._support.parallel import in_parallel, spans
 from embexplore.codecs import codec_named
 from embexplore.codecs.rounded import RoundedRows
@@ -132,7 +133,7 @@ def main() -> None:
         for name in options.sets:
             data = held_out(name, options.folder, vars(options).get(name))
             for cells in measure(options.folder, name, data):
-                print(f"| {name} | {' | '.join(cells)} |", flush=True)
+                print_row([name, *cells])
 
 
 if __name__ == "__main__":

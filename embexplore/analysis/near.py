@@ -135,7 +135,7 @@ class _Search:
 
     def _answer(self, queries: Sequence[Query]) -> Iterator[Neighbors]:
         if self._cosmul:
-            self._points(queries, self._metrics)
+            self._points(queries, self._metrics)  # Only to refuse a query that has no angle.
             return map(self._by_cosmul, queries)
         groups = _grouped_by_length(queries)
         if len(groups) == 1:

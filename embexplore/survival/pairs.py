@@ -8,7 +8,7 @@ from embexplore._support.arrays import Float32, Float64, Ids
 from embexplore._support.parallel import in_parallel, spans
 from embexplore._support.ranks import spearman
 from embexplore.survival.sweep import Sweep
-from embexplore.vectors.metrics import EUCLIDEAN, degrees_of, dots_of, inverse_of, lengths_of
+from embexplore.vectors.metrics import COSINE, EUCLIDEAN, degrees_of, lengths_of
 
 _VALUES_AT_ONCE = 2**15
 _ROUNDING = 2e-7  # Values that tied before must not be told apart by float32 rounding after.
@@ -33,9 +33,7 @@ class PairValues(NamedTuple):
 def _measures(first: Float32, second: Float32) -> Float64:
     """(4, pair): the cosine, the Euclidean key and both lengths. A word reduced to zero counts as unrelated."""
     a, b = first.astype(np.float64), second.astype(np.float64)
-    length_a, length_b = lengths_of(a), lengths_of(b)
-    cosines = dots_of(a, b) * inverse_of(length_a * length_b)
-    return np.array([cosines, EUCLIDEAN.keys(a, b), length_a, length_b])
+    return np.array([np.nan_to_num(COSINE.keys(a, b)), EUCLIDEAN.keys(a, b), lengths_of(a), lengths_of(b)])
 
 
 def pair_values(sweep: Sweep, pairs: Ids) -> list[list[PairValues]]:
